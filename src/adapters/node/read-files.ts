@@ -1,0 +1,69 @@
+import { stat } from 'node:fs/promises';
+import { isAbsolute, resolve, sep } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { ok, ResultAsync, safeTry } from 'neverthrow';
+import { fail, quote } from '../../base/errors.js';
+import type { Outcome } from '../../base/results.js';
+import { byName } from '../../ports/file-store.js';
+import type { FileSource, SourceFile } from '../../ports/source.js';
+import { io } from './io-error.js';
+import { LOCAL_FILES, openLocalFile, versionOf } from './open-local-file.js';
+
+/** Few enough that handling the answers does not stall the host. */
+const FILES_AT_ONCE = 256;
+
+function describe(name: string, cwd: string): Outcome<SourceFile> {
+  const address = resolve(cwd, name);
+  return io(name, () => stat(address)).andThen((stats) => {
+    if (stats.isFile()) return ok({ name, address, size: stats.size, version: versionOf(stats) });
+    const advice = stats.isDirectory()
+      ? `To read what is in a folder, use a glob such as ${quote(`${name}/*.csv`)}.`
+      : 'Pass it as a stream.';
+    return fail('invalid-source', `This is not a regular file. ${advice}`, {
+      location: { file: name },
+    });
+  });
+}
+
+function expand(pattern: string, cwd: string): Outcome<SourceFile[]> {
+  return safeTry(async function* () {
+    // A real name comes first, since "report (1).csv" would otherwise be taken for a pattern.
+    const literal = await describe(pattern, cwd);
+    if (literal.isOk() || literal.error.code !== 'not-found') return literal.map((file) => [file]);
+    const { glob } = await import('tinyglobby');
+    const options = { cwd, expandDirectories: false, absolute: isAbsolute(pattern) };
+    const names = yield* io(pattern, () => glob(pattern.replaceAll(sep, '/'), options));
+    if (names.length === 0)
+      return fail('no-input', `No file matches ${quote(pattern)} from ${quote(cwd)}.`);
+    const files: SourceFile[] = [];
+    while (names.length > 0)
+      files.push(
+        ...(yield* ResultAsync.combine(
+          names.splice(0, FILES_AT_ONCE).map((name) => describe(name, cwd)),
+        )),
+      );
+    return ok(files);
+  });
+}
+
+/** Local files, by paths or globs. They are listed anew for each run, and read in order of name. */
+export function readFiles(patterns: string | URL | readonly (string | URL)[]): FileSource {
+  const cwd = process.cwd();
+  const list = (): Outcome<SourceFile[]> =>
+    safeTry(async function* () {
+      const files = new Map<string, SourceFile>();
+      for (const pattern of [patterns].flat()) {
+        if (!pattern)
+          return fail('invalid-source', 'readFiles needs a path or a glob, but got nothing.');
+        for (const file of yield* expand(
+          typeof pattern === 'string' ? pattern : fileURLToPath(pattern),
+          cwd,
+        ))
+          files.set(file.address, file);
+      }
+      return files.size > 0
+        ? ok([...files.values()].sort(byName))
+        : fail('no-input', 'readFiles got an empty list.');
+    });
+  return { kind: LOCAL_FILES, list, open: openLocalFile };
+}

@@ -1,0 +1,50 @@
+import { createRequire } from 'node:module';
+import { availableParallelism } from 'node:os';
+import { ResultAsync } from 'neverthrow';
+import type { Pool } from 'workerpool';
+import { LakeError, messageOf } from '../../base/errors.js';
+import type { Executor } from '../../ports/executor.js';
+import { LocalFileStore } from './local-file-store.js';
+import { LOCAL_FILES } from './open-local-file.js';
+
+/** More threads than this are held back by the disk, and only take memory. */
+const MOST_THREADS_BY_DEFAULT = 8;
+
+async function startPool(threads: number): Promise<Pool> {
+  const { default: workerpool } = await import('workerpool');
+  return workerpool.pool(createRequire(import.meta.url).resolve('turtlelake/worker'), {
+    maxWorkers: threads,
+    workerType: 'thread',
+    // The host's own flags, such as a loader or --input-type, would slow or break a worker.
+    workerThreadOpts: { execArgv: [] },
+  });
+}
+
+function workerFailed(cause: unknown): LakeError {
+  const reason = `A worker thread failed: ${messageOf(cause).split('\n')[0]} To work without threads, set threads to 0.`;
+  return new LakeError('worker-failed', reason, { cause, retryable: true });
+}
+
+/** Runs tasks on worker threads, which start with a run and end with it. */
+export function threadExecutor(
+  threads = Math.min(availableParallelism(), MOST_THREADS_BY_DEFAULT),
+): Executor {
+  return {
+    workers: threads,
+    // A subclass may do more than a worker's own LocalFileStore would.
+    canReach: (source, files) =>
+      source.kind === LOCAL_FILES && files.constructor === LocalFileStore,
+    start({ location }) {
+      const pool = startPool(threads);
+      return {
+        run: (task, on) =>
+          ResultAsync.fromPromise(
+            pool.then((started) => started.exec('run', [task, location], { on })),
+            workerFailed,
+          ),
+        stop: async () =>
+          void (await Promise.allSettled([pool.then((started) => started.terminate(true))])),
+      };
+    },
+  };
+}

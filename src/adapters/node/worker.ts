@@ -1,0 +1,21 @@
+import workerpool from 'workerpool';
+import { runTask } from '../../pipeline/run-task.js';
+import type { Task } from '../../pipeline/task.js';
+import { nodeClock } from './clock.js';
+import { LocalFileStore } from './local-file-store.js';
+import { openLocalFile } from './open-local-file.js';
+import { blockingZlibCodec } from './zlib-codec.js';
+
+workerpool.worker({
+  run: (task: Task, location: string) =>
+    runTask(
+      task,
+      { open: openLocalFile },
+      {
+        files: new LocalFileStore(location),
+        codec: blockingZlibCodec,
+        clock: nodeClock,
+        onProgress: workerpool.workerEmit,
+      },
+    ),
+});

@@ -1,0 +1,70 @@
+import { err, ok, type Result } from 'neverthrow';
+import * as v from 'valibot';
+import { combineMistakes, type ErrorCode, LakeError, quote } from './errors.js';
+import { suggest } from './suggest.js';
+
+/** The rules for one object of options, checked at run time for callers without TypeScript. */
+export type OptionRules<T> = {
+  readonly [Key in keyof Required<T>]: v.GenericSchema<unknown, T[Key]>;
+};
+
+/** An object that has no keys but those in `rules`. A misspelt key gets a suggestion. */
+export function optionsOf<T>(rules: OptionRules<T>): v.GenericSchema<unknown, T> {
+  const known = Object.keys(rules);
+  return v.pipe(
+    v.objectWithRest(rules, v.unknown(), ({ input, expected }) =>
+      input === undefined && expected !== 'Object' ? 'is missing.' : 'must be an object.',
+    ),
+    v.rawCheck(({ dataset, addIssue }) => {
+      const input = dataset.value;
+      if (typeof input !== 'object' || input === null) return;
+      for (const [key, value] of Object.entries(input)) {
+        if (known.includes(key) || value === undefined) continue;
+        const step = { type: 'unknown', origin: 'key', input, key, value } as const;
+        addIssue({ message: `is not an option. ${suggest(key, known)}`, path: [step] });
+      }
+    }),
+  ) as unknown as v.GenericSchema<unknown, T>;
+}
+
+/** Like valibot's `record`, which drops keys such as "constructor" that may name a user's field. */
+export function dictionaryOf<T>(
+  rules: v.GenericSchema<unknown, T>,
+): v.GenericSchema<unknown, Record<string, T>> {
+  return v.pipe(
+    v.custom<object>((value) => typeof value === 'object' && value !== null, 'must be an object.'),
+    v.transform((dictionary) => new Map(Object.entries(dictionary))),
+    v.map(v.string(), rules),
+    v.transform((entries) => Object.fromEntries(entries)),
+  );
+}
+
+export function wholeNumber(least: number): v.GenericSchema<unknown, number> {
+  const message = `must be a whole number of at least ${least}.`;
+  return v.custom<number>(
+    (value) => Number.isSafeInteger(value) && Number(value) >= least,
+    message,
+  );
+}
+
+export function callback<T>(): v.GenericSchema<unknown, T> {
+  return v.custom<T>((value) => typeof value === 'function', 'must be a function.');
+}
+
+function describeIssue({ expected, received }: v.BaseIssue<unknown>): string {
+  return `must be ${expected ?? 'valid'}, but is ${received}.`;
+}
+
+export function checkOptions<T>(
+  rules: v.GenericSchema<unknown, T>,
+  given: unknown,
+  code: ErrorCode = 'invalid-options',
+): Result<T, LakeError> {
+  const checked = v.safeParse(rules, given, { message: describeIssue });
+  if (checked.success) return ok(checked.output);
+  const mistakes = checked.issues.map((issue) => {
+    const path = v.getDotPath(issue);
+    return new LakeError(code, `${path === null ? 'The argument' : quote(path)} ${issue.message}`);
+  });
+  return err(combineMistakes(mistakes, code));
+}

@@ -1,0 +1,34 @@
+import { type Err, err, type Result, ResultAsync, safeTry } from 'neverthrow';
+import { LakeError, messageOf } from './errors.js';
+
+export type Outcome<T> = ResultAsync<T, LakeError>;
+
+/** Turns a rejection, which only a fault or a host's callback can cause, into an error value. */
+export function contained<T>(work: () => PromiseLike<Result<T, LakeError>>): Outcome<T> {
+  const attempt = async (): Promise<Result<T, LakeError>> => work();
+  return new ResultAsync(attempt().catch((cause: unknown) => err(unexpected(cause))));
+}
+
+export function unexpected(cause: unknown): LakeError {
+  return new LakeError('unexpected', `Something threw: ${messageOf(cause)}`, { cause });
+}
+
+/** Runs `cleanUp` after the work, however it ends. The work's outcome stands. */
+export function finishing<T>(
+  work: () => PromiseLike<Result<T, LakeError>>,
+  cleanUp: (outcome: Result<T, LakeError>) => unknown,
+): Outcome<T> {
+  return contained(async () => {
+    const outcome = await contained(work);
+    await cleanUp(outcome);
+    return outcome;
+  });
+}
+
+/** `safeTry` for a method: `yield*` unwraps a Result or returns its error, and `this` is `self`. */
+export function steps<Self, T>(
+  self: Self,
+  body: (this: Self) => AsyncGenerator<Err<never, LakeError>, Result<T, LakeError>>,
+): Outcome<T> {
+  return safeTry(() => body.call(self));
+}

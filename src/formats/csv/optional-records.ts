@@ -1,0 +1,33 @@
+import type { LakeError } from '../../base/errors.js';
+import { badCell, type Batch, Mark } from '../../model/batch.js';
+import type { Member, Table } from '../../model/table.js';
+import { valueRequired } from '../../model/values/nested.js';
+
+export function hasOptionalRecords({ columns }: Table): boolean {
+  return columns.some(({ path }) => path.slice(0, -1).some((field) => field.nullable));
+}
+
+/**
+ * The columns of an optional record may all be empty. Once one is filled the record is there, and
+ * its required fields follow the rules of any required column.
+ */
+export function completeRecords(
+  batch: Batch,
+  firstCell: number,
+  members: readonly Member[],
+): LakeError | undefined {
+  for (const { field, first, end, members: inner } of members) {
+    let filled = first;
+    while (filled < end && batch.marks[firstCell + filled] === Mark.Null) filled++;
+    if (filled === end && field.nullable) continue;
+    if (inner !== undefined) {
+      const error = completeRecords(batch, firstCell, inner);
+      if (error) return error;
+    } else if (filled === end) {
+      if (field.type.kind !== 'string')
+        return badCell(valueRequired(), batch.table.columns[first]!.name);
+      batch.setPlain(firstCell + first, 0, 0);
+    }
+  }
+  return undefined;
+}

@@ -1,0 +1,216 @@
+import {
+  Byte,
+  countCodePoints,
+  isLineBreak,
+  repeatedByte,
+  skipPlainText,
+} from '../../base/bytes.js';
+import { LakeError } from '../../base/errors.js';
+import { badCell, type Batch, Mark } from '../../model/batch.js';
+import type { Column } from '../../model/table.js';
+import { valueRequired } from '../../model/values/nested.js';
+import { type Spelling, STANDARD_SPELLING } from '../../model/values/spelling.js';
+import { Refusal } from '../../model/values/value-type.js';
+import { type CellPlan, planCells } from './cell-plans.js';
+import { afterLineBreak, CellScanner, CellState } from './cell-scanner.js';
+import type { Layout } from './find-layout.js';
+import { completeRecords, hasOptionalRecords } from './optional-records.js';
+
+/** What `readRow` gives when the record goes on past the bytes read so far. */
+export const UNFINISHED = -1;
+
+const QUOTES = repeatedByte(Byte.Quote);
+const USUAL_NULL_MARKER = /^(?:#.*|n\/?a|null|none|nil|\\n|[-–—?.]+)$/i;
+
+/** Reads CSV records into a batch, checking each cell in the pass that finds its end. */
+export class RowReader {
+  /** Why the last record gave no row, if it was not simply blank. */
+  problem: LakeError | undefined;
+  /** The lines that the last record took. */
+  lines = 0;
+
+  private readonly plans: readonly CellPlan[];
+  private readonly delimiter: number;
+  private readonly delimiters: number;
+  private readonly scanner: CellScanner;
+  private readonly nullValues: ReadonlySet<string>;
+  private readonly absent: readonly { column: number; canonical: string | undefined }[];
+  private readonly hasOptionalRecords: boolean;
+  private isBlank = true;
+  private lacking: Column | undefined;
+
+  constructor(
+    private readonly batch: Batch,
+    layout: Layout,
+    private readonly spelling: Spelling,
+    nullValues: readonly string[],
+  ) {
+    const { table } = batch;
+    this.plans = planCells(table, layout, spelling, nullValues);
+    this.delimiter = layout.delimiter;
+    this.delimiters = repeatedByte(layout.delimiter);
+    this.scanner = new CellScanner(batch.data, layout.delimiter);
+    this.nullValues = new Set(nullValues);
+    this.hasOptionalRecords = hasOptionalRecords(table);
+    this.absent = layout.absent.map((column) => {
+      const { type, path } = table.columns[column]!;
+      const value = path.slice(0, -1).some((field) => field.nullable)
+        ? undefined
+        : path.at(-1)!.default;
+      const canonical =
+        value === undefined ? undefined : type.fromValue(value, STANDARD_SPELLING, 0);
+      return { column, canonical: canonical as string | undefined };
+    });
+  }
+
+  /** Reads the record at `from`, and returns where the next one starts. */
+  readRow(from: number, limit: number, line: number): number {
+    const { batch, plans, delimiter } = this;
+    const { data } = batch;
+    const firstCell = batch.openRow(line);
+    const width = plans.length - 1;
+    let { bytes } = data;
+    let at = from;
+    let count = 0;
+    let after: number;
+    this.problem = this.lacking = undefined;
+    this.lines = 1;
+    this.isBlank = true;
+
+    do {
+      const plan = plans[count < width ? count : width]!;
+      const cell = firstCell + plan.target;
+      const first = bytes[at]!;
+      let next = at;
+      if (first === delimiter || isLineBreak(first)) {
+        this.setEmpty(plan, cell);
+        after = first;
+      } else {
+        const isQuoted = first === Byte.Quote;
+        const start = isQuoted ? at + 1 : at;
+        const { quick } = plan;
+        if (quick !== undefined) {
+          next = quick(batch, start, cell);
+        } else {
+          next = skipPlainText(data.view, start, isQuoted ? QUOTES : this.delimiters);
+          const isPadded = !isQuoted && (first === Byte.Space || bytes[next - 1] === Byte.Space);
+          if (next === start || next - start > plan.textBytes || isPadded) next = -1;
+          else batch.setPlain(cell, start, next);
+        }
+        if (isQuoted && next >= 0) next = bytes[next] === Byte.Quote ? next + 1 : -1;
+        after = next < 0 ? -1 : bytes[next]!;
+        if (after === delimiter || isLineBreak(after)) {
+          this.isBlank = false;
+        } else {
+          next = this.readAnyCell(plan, cell, at, limit);
+          if (next === UNFINISHED) return UNFINISHED;
+          bytes = data.bytes;
+          after = bytes[next]!;
+        }
+      }
+      count++;
+      at = next + 1;
+    } while (after === delimiter);
+
+    if (!this.isBlank) this.closeRow(firstCell, count);
+    return afterLineBreak(bytes, at - 1);
+  }
+
+  private setEmpty(plan: CellPlan, cell: number): void {
+    this.batch.set(cell, 0, 0, plan.emptyMark);
+    if (plan.isRequired) this.lacking ??= plan.column;
+  }
+
+  /** The complete path, for whatever the quick one left. Returns the position after the cell. */
+  private readAnyCell(plan: CellPlan, cell: number, at: number, limit: number): number {
+    const { scanner } = this;
+    const { column } = plan;
+    const state = scanner.scan(at, limit);
+    if (state === CellState.Open) return UNFINISHED;
+    this.lines += scanner.lineBreaks;
+    const { start, end } = scanner;
+    if (scanner.isQuoted || end > start) this.isBlank = false;
+
+    if (state === CellState.TextAfterQuote) {
+      const reason =
+        'Text follows the closing quote. Inside a quoted cell, write each quote twice.';
+      this.problem = new LakeError('bad-row', reason, {
+        location: { column: column?.name, value: scanner.text() },
+      });
+      scanner.scanBare(scanner.next);
+      return scanner.next;
+    }
+    if (start === end) this.setEmpty(plan, cell);
+    else if (column === undefined) this.skip(plan);
+    else if (!this.takeText(plan, cell)) this.convert(plan, column, cell);
+    return scanner.next;
+  }
+
+  private skip(plan: CellPlan): void {
+    if (plan !== this.plans.at(-1)) return;
+    const reason =
+      `The row has more than the ${this.plans.length - 1} cells expected. ` +
+      'Put quotes around any cell that holds the separator.';
+    this.problem = new LakeError('bad-row', reason, { location: { value: this.scanner.text() } });
+  }
+
+  /** Sets a string cell without making a JavaScript string of it, if it is within its length. */
+  private takeText({ textBytes }: CellPlan, cell: number): boolean {
+    const { batch, scanner } = this;
+    const { data } = batch;
+    const { start, end } = scanner;
+    if (
+      textBytes < 0 ||
+      (end - start > textBytes && countCodePoints(data.bytes, start, end) > textBytes)
+    )
+      return false;
+    if (!scanner.hasDoubledQuotes) {
+      batch.set(cell, start, end, scanner.isPlain ? Mark.Plain : Mark.Special);
+      return true;
+    }
+    data.reserve(end - start);
+    const { bytes, length: copy } = data;
+    let to = copy;
+    for (let from = start; from < end; from++)
+      if ((bytes[to++] = bytes[from]!) === Byte.Quote) from++;
+    data.length = to;
+    batch.set(cell, copy, to, Mark.Special);
+    return true;
+  }
+
+  private convert(plan: CellPlan, column: Column, cell: number): void {
+    const text = this.scanner.text();
+    const isText = column.type.kind === 'string';
+    if (this.nullValues.has(text) || (!isText && text.trim() === '')) {
+      // A required string column has no null to give, so there the marker stays text.
+      if (plan.emptyMark === Mark.Null) return this.setEmpty(plan, cell);
+    }
+    const canonical = column.type.fromText(text, this.spelling);
+    if (!(canonical instanceof Refusal)) return this.batch.setText(cell, column.type, canonical);
+    const advice =
+      !isText && USUAL_NULL_MARKER.test(text)
+        ? ' If this marks a missing value, list it in csv.nullValues.'
+        : '';
+    this.problem ??= badCell(canonical, column.name, text, advice);
+  }
+
+  private closeRow(firstCell: number, count: number): void {
+    const { batch, absent } = this;
+    for (let index = 0; index < absent.length; index++) {
+      const { column, canonical } = absent[index]!;
+      if (canonical === undefined) batch.marks[firstCell + column] = Mark.Null;
+      else batch.setText(firstCell + column, batch.table.columns[column]!.type, canonical);
+    }
+    if (count < this.plans.length - 1 || this.lacking !== undefined) this.refuseIncomplete(count);
+    if (this.hasOptionalRecords)
+      this.problem ??= completeRecords(batch, firstCell, batch.table.members);
+    if (this.problem === undefined) batch.rowCount++;
+  }
+
+  private refuseIncomplete(count: number): void {
+    const width = this.plans.length - 1;
+    const reason = `The row has ${count} of the ${width} cells expected. It may be cut off, or be a note or a total.`;
+    if (count < width) this.problem = new LakeError('bad-row', reason);
+    else this.problem ??= badCell(valueRequired(), this.lacking!.name);
+  }
+}

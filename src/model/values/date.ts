@@ -1,0 +1,59 @@
+import { MILLIS_PER_DAY } from '../../base/calendar.js';
+import type { Batch } from '../batch.js';
+import { parseClock } from './clock-text.js';
+import { formatDay, parseLeadingDate } from './date-text.js';
+import { isDateAt, IsoLength } from './iso-bytes.js';
+import type { Spelling } from './spelling.js';
+import {
+  asIs,
+  type Canonical,
+  expected,
+  inQuotes,
+  isNumeric,
+  Refusal,
+  type ScalarType,
+} from './value-type.js';
+
+const WHAT = 'a date such as 2024-03-05';
+/** Avro's own form. Eight digits would pass the year 9999, so they are read as yyyymmdd. */
+const DAY_COUNT = /^-?\d{1,7}$/;
+
+export const BEFORE_CLOCK = /^(?:t|,? +(?:at )?)/i;
+
+function quickDate(batch: Batch, at: number, cell: number): number {
+  if (!isDateAt(batch.data.bytes, at)) return -1;
+  batch.setPlain(cell, at, at + IsoLength.Date);
+  return at + IsoLength.Date;
+}
+
+function fromText(given: string, spelling: Spelling): Canonical {
+  const text = given.trim();
+  if (DAY_COUNT.test(text)) return formatDay(Number(text));
+  const date = parseLeadingDate(text, spelling) ?? expected(WHAT);
+  if (date instanceof Refusal) return date;
+  if (date.rest === '') return formatDay(date.day);
+  // Spreadsheets save a date with midnight after it.
+  const clock = parseClock(date.rest.replace(BEFORE_CLOCK, ''));
+  return clock?.seconds === 0 && Number(clock.fraction) === 0
+    ? formatDay(date.day)
+    : expected(`${WHAT}, with no time of day`);
+}
+
+export const dateType: ScalarType = {
+  kind: 'date',
+  sqlType: 'DATE',
+  quickReader: () => quickDate,
+  fromText,
+  fromValue(value, spelling) {
+    if (value instanceof Date) {
+      const day = value.getTime() / MILLIS_PER_DAY;
+      return Number.isInteger(day) ? formatDay(day) : expected('a Date at midnight UTC');
+    }
+    return typeof value === 'string' || isNumeric(value)
+      ? fromText(String(value), spelling)
+      : expected(WHAT);
+  },
+  matches: (value) => value instanceof Date,
+  toJson: inQuotes,
+  toValue: asIs,
+};

@@ -1,0 +1,34 @@
+import { type DecimalNumber, parseNumber } from './number-text.js';
+import { STANDARD_SPELLING } from './spelling.js';
+
+/** Scaled by 2^150, every float and every midpoint between two floats is a whole number. */
+const WHOLE_SCALE = 150;
+const SMALLEST_NORMAL = 2 ** -126;
+
+/** The float nearest to a positive `exact`, given the double that is nearest to it. */
+export function nearestFloat(exact: DecimalNumber, double: number): number {
+  const rounded = Math.fround(double);
+  const other = 2 * double - rounded;
+  if (rounded === double || !Number.isFinite(other) || Math.fround(other) !== other) return rounded;
+  // The double fell midway between two floats, so only the digits can tell which is nearer.
+  const tens = 10n ** BigInt(Math.abs(exact.exponent));
+  const digits = (BigInt(exact.digits) << BigInt(WHOLE_SCALE)) * (exact.exponent > 0 ? tens : 1n);
+  const midpoint = BigInt(double * 2 ** WHOLE_SCALE) * (exact.exponent > 0 ? 1n : tens);
+  if (digits === midpoint) return rounded;
+  return digits > midpoint ? Math.max(rounded, other) : Math.min(rounded, other);
+}
+
+function readsBackAs(text: string, float: number): boolean {
+  const exact = parseNumber(text, STANDARD_SPELLING, '') as DecimalNumber;
+  return nearestFloat(exact, Number(text)) === float;
+}
+
+/** The double with the fewest digits that reads back to a positive, finite float. */
+export function shortestFloat(float: number): number {
+  // A normal float keeps any six digits, so a shorter form shows up as six with zeros at the end.
+  for (let digits = float < SMALLEST_NORMAL ? 1 : 6; digits < 9; digits++) {
+    const text = float.toPrecision(digits);
+    if (Math.fround(Number(text)) === float && readsBackAs(text, float)) return Number(text);
+  }
+  return Number(float.toPrecision(9));
+}

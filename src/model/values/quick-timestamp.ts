@@ -1,0 +1,87 @@
+import { Byte, copyWords } from '../../base/bytes.js';
+import { FIRST_DAY, LAST_DAY, SECONDS_PER_DAY } from '../../base/calendar.js';
+import type { TimeZone } from '../../base/time-zone.js';
+import type { Batch } from '../batch.js';
+import type { FractionDigits } from './clock-text.js';
+import {
+  dayAt,
+  isDateAt,
+  IsoLength,
+  secondsAt,
+  skipFraction,
+  trimFraction,
+  twoDigits,
+  writeClock,
+  writeDate,
+} from './iso-bytes.js';
+import type { QuickReader } from './value-type.js';
+
+/** Sets the cell to a copy of the timestamp from `start` to `end`, moved to `seconds` of its day. */
+function setShifted(
+  batch: Batch,
+  cell: number,
+  start: number,
+  end: number,
+  seconds: number,
+): boolean {
+  const { data } = batch;
+  const { bytes, view, length: copy } = data;
+  if (!data.hasRoom(end - start)) return false;
+  copyWords(view, start, end, view, copy);
+  const days = seconds < 0 ? -1 : seconds < SECONDS_PER_DAY ? 0 : 1;
+  if (days !== 0) {
+    const day = dayAt(bytes, start) + days;
+    if (day < FIRST_DAY || day > LAST_DAY) return false;
+    writeDate(bytes, copy, day);
+  }
+  bytes[copy + IsoLength.Date] = Byte.UpperT;
+  writeClock(bytes, copy + IsoLength.Date + 1, seconds - days * SECONDS_PER_DAY);
+  data.length += end - start;
+  batch.setPlain(cell, copy, data.length);
+  return true;
+}
+
+/** Reads `yyyy-mm-dd`, a T or a space, `hh:mm:ss`, any fraction and, unless local, any offset. */
+export function quickTimestamp(
+  digits: FractionDigits,
+  isLocal: boolean,
+  zone?: TimeZone,
+): QuickReader {
+  return (batch, at, cell) => {
+    const { bytes, view } = batch.data;
+    const separator = bytes[at + IsoLength.Date];
+    if ((separator !== Byte.UpperT && separator !== Byte.Space) || !isDateAt(bytes, at)) return -1;
+    const seconds = secondsAt(bytes, at + IsoLength.Date + 1);
+    if (seconds < 0) return -1;
+    const fraction = at + IsoLength.Date + 1 + IsoLength.Clock;
+    let next = skipFraction(bytes, view, fraction);
+    const end = trimFraction(bytes, fraction, next, digits);
+    if (end < 0) return -1;
+
+    let offset = 0;
+    const sign = bytes[next];
+    if (isLocal) {
+      // An offset is left unread, so the caller finds that the value does not end here.
+    } else if (sign === Byte.UpperZ) {
+      next++;
+    } else if (sign === Byte.Plus || sign === Byte.Minus) {
+      const hours = twoDigits(bytes, next + 1);
+      const minutesAt = bytes[next + 3] === Byte.Colon ? next + 4 : next + 3;
+      const minutes = twoDigits(bytes, minutesAt);
+      if (hours < 0 || hours > 23 || minutes > 59) return -1;
+      next = minutes < 0 ? next + 3 : minutesAt + 2;
+      offset = hours * 3600 + (minutes < 0 ? 0 : minutes * 60);
+      if (sign === Byte.Minus) offset = 0 - offset;
+    } else if (zone !== undefined) {
+      const steady = zone.steadyOffset(dayAt(bytes, at));
+      if (steady === undefined) return -1;
+      offset = steady;
+    }
+
+    if (offset !== 0 || separator === Byte.Space) {
+      return setShifted(batch, cell, at, end, seconds - offset) ? next : -1;
+    }
+    batch.setPlain(cell, at, end);
+    return next;
+  };
+}

@@ -1,0 +1,34 @@
+import { isObject, type JsonObject, nestedRules, slotToJson } from './nested.js';
+import { type Field, type RecordType, Refusal } from './value-type.js';
+
+/** Getters of a class count as members, but what every object inherits does not. */
+export function memberOf(record: JsonObject, name: string): unknown {
+  return name in Object.prototype && !Object.hasOwn(record, name) ? undefined : record[name];
+}
+
+/** A field's value in a record: under its name, or else an alias, or else its default. */
+export function fieldValue(record: JsonObject, field: Field): unknown {
+  let value = memberOf(record, field.name);
+  for (let index = 0; value === undefined && index < field.aliases.length; index++) {
+    value = memberOf(record, field.aliases[index]!);
+  }
+  return value === undefined ? field.default : value;
+}
+
+/** `fields` is filled after this call, so that a field can refer to its own record. */
+export function recordType(name: string, fields: readonly Field[]): RecordType {
+  return {
+    kind: 'record',
+    name,
+    fields,
+    ...nestedRules('an object', isObject, (record, spelling, depth) => {
+      let members = '';
+      for (const field of fields) {
+        const json = slotToJson(field, fieldValue(record, field), spelling, depth);
+        if (json instanceof Refusal) return json.within(`.${field.name}`);
+        members += `${members === '' ? '' : ','}${JSON.stringify(field.name)}:${json}`;
+      }
+      return `{${members}}`;
+    }),
+  };
+}

@@ -1,0 +1,26 @@
+import { TimeZone } from '../../base/time-zone.js';
+
+/** Settles what the text of a value leaves open. */
+export interface SpellingOptions {
+  /** The IANA zone of timestamps that name none. Default UTC. */
+  readonly timeZone?: string;
+  /** Which instant a time means when that zone's clocks skip or repeat it. By default it is refused. */
+  readonly ambiguousTime?: 'earlier' | 'later';
+  /** The order of day and month in a date such as 01/02/2024. By default it is refused. */
+  readonly dateOrder?: 'day-first' | 'month-first';
+  /** By default a point, and a number that could be read either way is refused. */
+  readonly decimalSeparator?: '.' | ',';
+}
+
+export interface Spelling extends Omit<SpellingOptions, 'timeZone'> {
+  readonly zone?: TimeZone;
+}
+
+/** How canonical text is spelled, and so how it is read back. */
+export const STANDARD_SPELLING: Spelling = { decimalSeparator: '.' };
+
+export function spellingOf(options: SpellingOptions): Spelling {
+  const { timeZone, ambiguousTime, dateOrder, decimalSeparator } = options;
+  const zone = timeZone === undefined || timeZone === 'UTC' ? undefined : new TimeZone(timeZone);
+  return { zone, ambiguousTime, dateOrder, decimalSeparator };
+}

@@ -1,0 +1,51 @@
+import { SECONDS_PER_DAY } from '../../base/calendar.js';
+import { formatClock, type FractionDigits, parseClock, parseUnits } from './clock-text.js';
+import { IsoLength, secondsAt, skipFraction, trimFraction } from './iso-bytes.js';
+import {
+  asIs,
+  type Canonical,
+  expected,
+  inQuotes,
+  isNumeric,
+  type QuickReader,
+  type ScalarType,
+} from './value-type.js';
+
+const WHAT = 'a time of day such as 15:28:50, with no zone';
+
+function quickTime(digits: FractionDigits): QuickReader {
+  return (batch, at, cell) => {
+    const { bytes, view } = batch.data;
+    if (secondsAt(bytes, at) < 0) return -1;
+    const next = skipFraction(bytes, view, at + IsoLength.Clock);
+    const end = trimFraction(bytes, at + IsoLength.Clock, next, digits);
+    if (end < 0) return -1;
+    batch.setPlain(cell, at, end);
+    return next;
+  };
+}
+
+export function timeType(digits: FractionDigits): ScalarType {
+  function fromText(given: string): Canonical {
+    const text = given.trim();
+    const clock = parseUnits(text, digits) ?? parseClock(text);
+    return clock &&
+      clock.offset === undefined &&
+      clock.seconds >= 0 &&
+      clock.seconds < SECONDS_PER_DAY
+      ? formatClock(clock.seconds, clock.fraction, digits)
+      : expected(WHAT);
+  }
+
+  return {
+    kind: 'time',
+    sqlType: 'TIME',
+    quickReader: () => quickTime(digits),
+    fromText,
+    fromValue: (value) =>
+      typeof value === 'string' || isNumeric(value) ? fromText(String(value)) : expected(WHAT),
+    matches: () => false,
+    toJson: inQuotes,
+    toValue: asIs,
+  };
+}

@@ -1,0 +1,29 @@
+import type { Outcome } from '../base/results.js';
+import type { FileStore } from './file-store.js';
+import type { FileSource } from './source.js';
+
+/** How much one task has read so far. */
+export interface TaskProgress {
+  readonly bytes: number;
+  readonly rows: number;
+}
+
+/** The workers of one run. */
+export interface Session {
+  /**
+   * Has a worker call `runTask`, and gives its report. Tasks and reports are plain JSON. Tasks start
+   * in the order of the calls. An error means that the worker failed, and not the task.
+   */
+  run(task: object, onProgress: (progress: TaskProgress) => void): Outcome<unknown>;
+  /** Ends all tasks. Once it settles, nothing more is written and nothing is left running. */
+  stop(): Promise<void>;
+}
+
+/** Runs tasks somewhere other than the calling thread. */
+export interface Executor {
+  /** How many tasks it runs at once. */
+  readonly workers: number;
+  /** Whether its workers can reach both. If not, the tasks run on the calling thread. */
+  canReach(source: FileSource, files: FileStore): boolean;
+  start(files: FileStore): Session;
+}

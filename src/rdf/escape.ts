@@ -1,0 +1,33 @@
+import type { ByteBuffer } from '../base/byte-buffer.js';
+import { Byte, copyWords, repeatedByte, skipPlainText } from '../base/bytes.js';
+import { Piece } from './piece.js';
+
+const QUOTES = repeatedByte(Byte.Quote);
+const LONGEST_ESCAPE = 6;
+
+/** JSON's escapes are all valid in Turtle and N-Triples. */
+const ESCAPES = Array.from(
+  { length: Byte.Backslash + 1 },
+  (_, byte) => new Piece(JSON.stringify(String.fromCharCode(byte)).slice(1, -1)),
+);
+
+/** Appends a span of text as it has to stand between a literal's quotes. */
+export function appendEscaped(
+  source: ByteBuffer,
+  start: number,
+  end: number,
+  out: ByteBuffer,
+): void {
+  const { bytes, view } = source;
+  // Borrows the byte after the span as a stop for the scan.
+  const borrowed = bytes[end]!;
+  bytes[end] = 0;
+  for (let at = start; at < end;) {
+    const special = skipPlainText(view, at, QUOTES);
+    out.reserve(special - at + LONGEST_ESCAPE);
+    out.length = copyWords(view, at, special, out.view, out.length);
+    if (special < end) out.length = ESCAPES[bytes[special]!]!.put(out.view, out.length);
+    at = special + 1;
+  }
+  bytes[end] = borrowed;
+}

@@ -1,0 +1,89 @@
+import { err, ok, type Result } from 'neverthrow';
+import { ByteBuffer, grown } from '../base/byte-buffer.js';
+import { toBytes } from '../base/bytes.js';
+import { LakeError } from '../base/errors.js';
+import type { Batch } from '../model/batch.js';
+import type { EncodedRecords } from '../model/encoded-records.js';
+import { NodeWriter } from './node-writer.js';
+import { Piece } from './piece.js';
+import type { GraphPlan } from './plan.js';
+import { Syntax } from './syntax.js';
+import { TemplateWriter } from './template-writer.js';
+
+const ANONYMOUS = new Piece('[]');
+
+/** Encodes batches as RDF, one record for each row. */
+export class RowEncoder {
+  private readonly header: Uint8Array;
+  private readonly node: NodeWriter;
+  private readonly subject: TemplateWriter | undefined;
+  /** Whether a blank node is mentioned more than once, and so needs a label. */
+  private readonly needsLabels: boolean;
+  private readonly out = new ByteBuffer();
+  private ends = new Int32Array(0);
+  private triples = new Int32Array(0);
+  private labels = 0;
+
+  /** Blank nodes are labelled from `labelPrefix`, which must be letters and digits. */
+  constructor(
+    private readonly plan: GraphPlan,
+    private readonly labelPrefix: string,
+  ) {
+    const syntax = new Syntax(plan.format, plan.prefixes);
+    for (const { namespace } of plan.nodes) syntax.offer(namespace, '');
+    syntax.offer(plan.base, 'b');
+    this.node = new NodeWriter(plan.root, syntax);
+    this.subject =
+      plan.subject &&
+      new TemplateWriter(plan.subject, plan.root.table, this.node.hasChildren ? undefined : syntax);
+    this.needsLabels = this.node.hasChildren || !syntax.isTurtle;
+    this.header = toBytes(syntax.header());
+  }
+
+  /** The result is valid until the next call. */
+  encode(batch: Batch): Result<EncodedRecords, LakeError> {
+    const { out, node } = this;
+    const count = batch.rowCount;
+    if (this.ends.length < count) {
+      this.ends = grown(this.ends, count);
+      this.triples = grown(this.triples, count);
+    }
+    const { ends, triples } = this;
+    let total = 0;
+    out.length = 0;
+    for (let row = 0; row < count; row++) {
+      const start = out.length;
+      const written = this.writeSubject(batch, row)
+        ? node.write(batch, row, out, start)
+        : this.nullKey();
+      if (typeof written !== 'number') return err(written.at(batch.locate(row)));
+      ends[row] = out.length;
+      triples[row] = total += written;
+    }
+    const { header, plan } = this;
+    return ok({
+      format: plan.format,
+      header,
+      bytes: out.filled(),
+      count,
+      ends,
+      triples,
+      locate: (row) => batch.locate(row),
+    });
+  }
+
+  private writeSubject(batch: Batch, row: number): boolean {
+    if (this.subject !== undefined) return this.subject.write(batch, row * batch.width, this.out);
+    if (this.needsLabels) this.out.appendText(`_:${this.labelPrefix}${this.labels++}`);
+    else ANONYMOUS.appendTo(this.out);
+    return true;
+  }
+
+  private nullKey(): LakeError {
+    const { root, subject } = this.plan;
+    const column = subject!.columns.map((index) => root.table.columns[index]!.name).join(', ');
+    return new LakeError('bad-row', 'The row has no value to make its subject from.', {
+      location: { column },
+    });
+  }
+}

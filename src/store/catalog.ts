@@ -1,0 +1,136 @@
+import { err, ok, okAsync, type Result } from 'neverthrow';
+import { fail, type LakeError, quote } from '../base/errors.js';
+import { type Outcome, steps } from '../base/results.js';
+import { createSealed, readSealed, unlessMissing } from './documents.js';
+import {
+  CATALOG,
+  catalogFolder,
+  curatedFolder,
+  type DataSetName,
+  manifestPath,
+  sequenceOf,
+  showName,
+  snapshotsFolder,
+} from './layout.js';
+import type { Manifest, Tombstone } from './manifest.js';
+import type { Storage } from './stored-file.js';
+
+export type CatalogEntry = Manifest | Tombstone;
+
+function conflict(name: DataSetName): Result<never, LakeError> {
+  const reason = `Another writer changed ${quote(showName(name))} in the meantime, so nothing was committed. Try again.`;
+  return fail('conflict', reason, { retryable: true });
+}
+
+export function noDataSet(name: DataSetName): Result<never, LakeError> {
+  return fail(
+    'not-found',
+    `The store has no data set ${quote(showName(name))}. A first run creates it.`,
+  );
+}
+
+/** The numbered manifests of each data set. They alone say what is committed. */
+export class Catalog {
+  constructor(private readonly storage: Storage) {}
+
+  names(): Outcome<DataSetName[]> {
+    const foldersIn = (path: string): Outcome<string[]> =>
+      this.storage.files
+        .list(path)
+        .map((entries) => entries.filter((entry) => entry.isFolder).map(({ name }) => name));
+    return steps(this, async function* () {
+      const names: DataSetName[] = [];
+      for (const model of yield* foldersIn(CATALOG)) {
+        for (const entity of yield* foldersIn(`${CATALOG}/${model}`)) names.push({ model, entity });
+      }
+      return ok(names);
+    });
+  }
+
+  /** The newest entry, if there is one. */
+  head(name: DataSetName): Outcome<CatalogEntry | undefined> {
+    return this.sequences(name).andThen((sequences) =>
+      sequences.length === 0 ? okAsync(undefined) : this.entry(name, sequences.at(-1)!),
+    );
+  }
+
+  /** The newest run, unless the data set was deleted or never written. */
+  newest(name: DataSetName): Outcome<Manifest | undefined> {
+    return this.head(name).map((head) => (head?.kind === 'deleted' ? undefined : head));
+  }
+
+  /** The runs from `since` up to `newest`, oldest first. */
+  runs(newest: Manifest, since = 1): Outcome<Manifest[]> {
+    return steps(this, async function* () {
+      const runs = [newest];
+      for (const sequence of (yield* this.sequences(newest)).reverse()) {
+        if (sequence >= newest.sequence || sequence < since) continue;
+        const entry = yield* this.entry(newest, sequence);
+        if (entry.kind === 'deleted' || entry.dataSetId !== newest.dataSetId) break;
+        runs.push(entry);
+      }
+      return ok(runs.reverse());
+    });
+  }
+
+  /** Commits `entry` as the successor of `previous`. */
+  append(entry: CatalogEntry, previous: CatalogEntry | undefined): Outcome<void> {
+    const path = manifestPath(entry, entry.sequence);
+    return steps(this, async function* () {
+      // A deletion frees the numbers again, so a free number alone does not prove that nothing happened.
+      if ((yield* this.head(entry))?.run !== previous?.run) return conflict(entry);
+      const created = await createSealed(this.storage, path, entry);
+      // The write may have gone through with only its reply lost.
+      if (created.isErr() && !(yield* this.holds(entry))) {
+        return created.error.code === 'already-exists' ? conflict(entry) : err(created.error);
+      }
+      if (previous === undefined || previous.kind === 'deleted') return ok();
+      if ((await this.holds(previous)).unwrapOr(true)) return ok();
+      // A whole deletion ran between the check and the write.
+      yield* this.storage.files.remove(path);
+      return conflict(entry);
+    });
+  }
+
+  /** Whether the catalog has this very entry. */
+  holds(entry: CatalogEntry): Outcome<boolean> {
+    return this.entry(entry, entry.sequence)
+      .orElse(unlessMissing)
+      .map((found) => found?.run === entry.run);
+  }
+
+  /** A tombstone makes the data set vanish in one step, and stays until its files are gone. */
+  delete(name: DataSetName, run: string): Outcome<void> {
+    const { files } = this.storage;
+    return steps(this, async function* () {
+      const head = yield* this.head(name);
+      // Listed first, so that a run which starts after the tombstone keeps its folder.
+      const folders = yield* files.list(curatedFolder(name));
+      if (head === undefined && folders.length === 0) return noDataSet(name);
+      const sequence = (head?.sequence ?? 0) + 1;
+      yield* this.append({ ...name, kind: 'deleted', sequence, run }, head);
+      yield* files.remove(snapshotsFolder(name));
+      for (const folder of folders) yield* files.remove(`${curatedFolder(name)}/${folder.name}`);
+      for (const old of yield* this.sequences(name))
+        if (old <= sequence) yield* files.remove(manifestPath(name, old));
+      return ok();
+    });
+  }
+
+  private sequences(name: DataSetName): Outcome<number[]> {
+    return this.storage.files
+      .list(catalogFolder(name))
+      .map((entries) => entries.flatMap((entry) => sequenceOf(entry.name) ?? []));
+  }
+
+  private entry(name: DataSetName, sequence: number): Outcome<CatalogEntry> {
+    return readSealed<CatalogEntry>(this.storage, manifestPath(name, sequence)).andThen((entry) =>
+      showName(entry) === showName(name)
+        ? ok(entry)
+        : fail(
+            'invalid-name',
+            `The folder of ${quote(showName(name))} holds ${quote(showName(entry))}. Use that name, or one that differs by more than letter case.`,
+          ),
+    );
+  }
+}

@@ -1,0 +1,33 @@
+import { toBytes } from '../base/bytes.js';
+import type { Outcome } from '../base/results.js';
+import { partExtension } from '../partition/part-cutter.js';
+import { describeLinkedDataSet } from '../rdf/flds.js';
+import { type DataSetName, showName } from './layout.js';
+import { countTriples, type GraphFolder } from './manifest.js';
+import { createFile, type Storage } from './stored-file.js';
+
+export function ontologyPath(directory: string, { model }: DataSetName): string {
+  return `${directory}/onts/${model}.trig`;
+}
+
+/** Adds flds.trig, which marks a folder as a whole graph. It is the folder's last file. */
+export function describeFolder(
+  storage: Storage,
+  dataSet: DataSetName & { dataSetId: string },
+  folder: GraphFolder,
+): Outcome<GraphFolder> {
+  const { directory, files, format, compress, ontology } = folder;
+  const trig = describeLinkedDataSet({
+    iri: `urn:turtlelake:dataset:${dataSet.dataSetId}`,
+    edition: directory.split('/').at(-1)!,
+    title: showName(dataSet),
+    ontologyIri: ontology.iri,
+    extension: partExtension(format, compress),
+    bytes: files.reduce((total, { bytes }) => total + bytes, 0),
+    triples: countTriples(files),
+  });
+  return createFile(storage, `${directory}/flds.trig`, toBytes(trig)).map((descriptor) => ({
+    ...folder,
+    descriptor,
+  }));
+}

@@ -1,0 +1,64 @@
+import * as v from 'valibot';
+import { type OptionRules } from '../base/options.js';
+
+// The paths of the stored format. docs/stored-format.md describes it.
+
+export const FORMAT_VERSION = 1;
+export const CATALOG = 'Catalog';
+export const STORE_FILE = `${CATALOG}/store.json`;
+
+export interface DataSetName {
+  readonly model: string;
+  readonly entity: string;
+}
+
+const NAME = /^[\p{L}\p{N}_](?:[\p{L}\p{M}\p{N}_. -]{0,58}[\p{L}\p{M}\p{N}_-])?$/u;
+
+const name = v.pipe(
+  v.string(),
+  v.regex(
+    NAME,
+    'must be up to 60 letters, digits and "_", with "-", "." or spaces only between them.',
+  ),
+  v.check((text) => text.toLowerCase() !== 'store.json', "is the name of the store's own file."),
+);
+
+export const nameRules: OptionRules<DataSetName> = { model: name, entity: name };
+
+export function showName({ model, entity }: DataSetName): string {
+  return `${model}/${entity}`;
+}
+
+export function catalogFolder(name: DataSetName): string {
+  return `${CATALOG}/${showName(name)}`;
+}
+
+export function curatedFolder(name: DataSetName): string {
+  return `Curated/${showName(name)}`;
+}
+
+/** Padded, so that the order of the names is the order of the runs. */
+function numbered(sequence: number): string {
+  return `${String(sequence).padStart(10, '0')}.json`;
+}
+
+export function manifestPath(name: DataSetName, sequence: number): string {
+  return `${catalogFolder(name)}/${numbered(sequence)}`;
+}
+
+export function sequenceOf(fileName: string): number | undefined {
+  return /^\d{10}\.json$/.test(fileName) ? parseInt(fileName, 10) : undefined;
+}
+
+export function snapshotsFolder(name: DataSetName): string {
+  return `${catalogFolder(name)}/snapshots`;
+}
+
+/** Sorts by time, and has enough randomness for writers that start together. */
+export function newId(now: number): string {
+  const time = new Date(now).toISOString().replace(/[-:.]/g, '');
+  const random = Array.from(crypto.getRandomValues(new Uint8Array(5)), (byte) =>
+    byte.toString(16).padStart(2, '0'),
+  );
+  return `${time}-${random.join('')}`;
+}

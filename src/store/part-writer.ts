@@ -1,0 +1,90 @@
+import { ok, okAsync } from 'neverthrow';
+import { type Outcome, steps } from '../base/results.js';
+import type { EncodedRecords } from '../model/encoded-records.js';
+import { PartCutter, partExtension, partName } from '../partition/part-cutter.js';
+import { type Storage, type StoredFile, StoredFileWriter } from './stored-file.js';
+
+export interface PartFile extends StoredFile {
+  readonly uncompressedBytes: number;
+  readonly triples: number;
+}
+
+/** Where one writer puts its parts. It is plain JSON, so that it can be part of a task. */
+export interface PartTarget {
+  /** The run's folder. */
+  readonly directory: string;
+  readonly maxFileBytes: number;
+  readonly compress: boolean;
+  /** Writer `index` of `count` takes every `count`th part number, so writers need not confer. */
+  readonly index: number;
+  readonly count: number;
+}
+
+export function partPath(directory: string, number: number, extension: string): string {
+  return `${directory}/rdf.${extension}/${partName(number, extension)}`;
+}
+
+/** Streams records into parts in a store. Wait for each call before making the next. */
+export class PartWriter {
+  private readonly cutter: PartCutter;
+  private readonly finished: PartFile[] = [];
+  private open:
+    { writer: StoredFileWriter; uncompressedBytes: number; triples: number } | undefined;
+
+  constructor(
+    private readonly storage: Storage,
+    private readonly target: PartTarget,
+  ) {
+    this.cutter = new PartCutter(target.maxFileBytes);
+  }
+
+  write(records: EncodedRecords): Outcome<void> {
+    return steps(this, async function* () {
+      for (const { opensPart, bytes, triples } of yield* this.cutter.cut(records)) {
+        if (opensPart) yield* this.closePart().andThen(() => this.openPart(records));
+        yield* this.append(bytes, triples);
+      }
+      return ok();
+    });
+  }
+
+  finish(): Outcome<PartFile[]> {
+    return this.closePart().map(() => this.finished);
+  }
+
+  /** Removes all that this writer wrote. */
+  async abort(): Promise<void> {
+    await this.open?.writer.abort();
+    this.open = undefined;
+    for (const { path } of this.finished.splice(0)) await this.storage.files.remove(path);
+  }
+
+  private openPart({ format, header }: EncodedRecords): Outcome<void> {
+    const { directory, compress, index, count } = this.target;
+    const path = partPath(
+      directory,
+      index + this.finished.length * count,
+      partExtension(format, compress),
+    );
+    return StoredFileWriter.open(this.storage, path).andThen((writer) => {
+      this.open = { writer, uncompressedBytes: 0, triples: 0 };
+      return this.append(header, 0);
+    });
+  }
+
+  private append(bytes: Uint8Array, triples: number): Outcome<void> {
+    const part = this.open!;
+    part.uncompressedBytes += bytes.length;
+    part.triples += triples;
+    return part.writer.write(bytes);
+  }
+
+  private closePart(): Outcome<void> {
+    if (this.open === undefined) return okAsync();
+    const { writer, ...sizes } = this.open;
+    return writer.finish().map((file) => {
+      this.open = undefined;
+      this.finished.push({ ...file, ...sizes });
+    });
+  }
+}

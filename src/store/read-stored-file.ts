@@ -1,0 +1,33 @@
+import { ok } from 'neverthrow';
+import { chunksOf, forEachChunk, transformed } from '../base/chunks.js';
+import type { Outcome } from '../base/results.js';
+import { damaged } from './documents.js';
+import { hexChecksum, type Storage, type StoredFile } from './stored-file.js';
+
+/** Streams a file's content, without its gzip. It fails at the end if the checksum is wrong. */
+export function readStoredFile(
+  { files, codec }: Storage,
+  file: StoredFile,
+  take: (bytes: Uint8Array) => Outcome<void>,
+): Outcome<void> {
+  const { path } = file;
+  let crc32 = 0;
+  const stored = chunksOf(
+    (start, length) =>
+      files
+        .read(path, { start, end: start + length })
+        .andTee((bytes) => (crc32 = codec.crc32(bytes, crc32))),
+    0,
+    file.bytes,
+  );
+  const content = path.endsWith('.gz')
+    ? transformed(
+        stored,
+        (input) => codec.gunzip(input),
+        () => damaged(path, 'it is not valid gzip.').error,
+      )
+    : stored;
+  return forEachChunk(content, take).andThen(() =>
+    hexChecksum(crc32) === file.crc32 ? ok() : damaged(path, 'it fails its checksum.'),
+  );
+}

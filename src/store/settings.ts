@@ -1,0 +1,68 @@
+import { err, okAsync } from 'neverthrow';
+import * as v from 'valibot';
+import { checkOptions, type OptionRules, optionsOf } from '../base/options.js';
+import type { Outcome } from '../base/results.js';
+import { DEFAULT_MAX_FILE_BYTES } from '../partition/part-cutter.js';
+import { type PartitionOptions, partitionRules } from '../partition/partitioner.js';
+import { DEFAULT_SPLIT_BYTES } from '../partition/plan-ranges.js';
+import type { FileStore } from '../ports/file-store.js';
+import { damaged, decodeDocument, encodeDocument, unlessMissing } from './documents.js';
+import { STORE_FILE } from './layout.js';
+
+export interface StoreSettings extends Required<PartitionOptions> {
+  readonly title: string;
+  readonly description: string;
+  /** The store's root as a database sees it, if that is elsewhere. Load paths are given under it. */
+  readonly alternateLocation: string | null;
+}
+
+export const settingRules: OptionRules<Partial<StoreSettings>> = {
+  ...partitionRules,
+  title: v.optional(v.string()),
+  description: v.optional(v.string()),
+  alternateLocation: v.nullish(
+    v.pipe(v.string(), v.nonEmpty('must be a location, or null for none.')),
+  ),
+};
+
+const DEFAULTS: StoreSettings = {
+  title: '',
+  description: '',
+  alternateLocation: null,
+  maxFileBytes: DEFAULT_MAX_FILE_BYTES,
+  compress: true,
+  splitBytes: DEFAULT_SPLIT_BYTES,
+};
+
+function readSettings(files: FileStore): Outcome<StoreSettings | undefined> {
+  return files
+    .read(STORE_FILE)
+    .andThen((bytes) => decodeDocument(STORE_FILE, bytes))
+    .andThen((content) =>
+      checkOptions(optionsOf(settingRules), content).orElse(({ message }) =>
+        damaged(STORE_FILE, message),
+      ),
+    )
+    .map((stored) => ({ ...DEFAULTS, ...stored }))
+    .orElse(unlessMissing);
+}
+
+/** Applies changes to the stored settings, creating them if need be. Writes only if they differ. */
+export function saveSettings(
+  files: FileStore,
+  changes: Partial<StoreSettings>,
+): Outcome<StoreSettings> {
+  const given = Object.fromEntries(
+    Object.entries(changes).filter(([, value]) => value !== undefined),
+  );
+  return readSettings(files).andThen((stored) => {
+    const settings = { ...(stored ?? DEFAULTS), ...given };
+    if (JSON.stringify(settings) === JSON.stringify(stored)) return okAsync(settings);
+    const document = encodeDocument(settings);
+    return (stored ? files.replace(STORE_FILE, document) : files.create(STORE_FILE, document))
+      .map(() => settings)
+      .orElse((error) =>
+        error.code === 'already-exists' ? saveSettings(files, changes) : err(error),
+      );
+  });
+}

@@ -1,0 +1,1 @@
+export { type ContractCheck, fileStoreContract } from './file-store-contract.js';
