@@ -7,19 +7,26 @@ export class ByteBuffer {
   bytes: Uint8Array;
   view: DataView;
   length = 0;
+  /** How far `length` can go before the buffer has to grow. */
+  capacity: number;
 
   constructor(capacity = 1024) {
+    this.capacity = capacity;
     this.bytes = new Uint8Array(capacity + SLACK);
     this.view = new DataView(this.bytes.buffer);
   }
 
   hasRoom(count: number): boolean {
-    return this.length + count + SLACK <= this.bytes.length;
+    return this.length + count <= this.capacity;
   }
 
   reserve(count: number): void {
-    if (this.hasRoom(count)) return;
-    const grown = new Uint8Array(Math.max(this.length + count + SLACK, this.bytes.length * 2));
+    if (this.length + count > this.capacity) this.grow(count);
+  }
+
+  private grow(count: number): void {
+    this.capacity = Math.max(this.length + count, this.capacity * 2);
+    const grown = new Uint8Array(this.capacity + SLACK);
     grown.set(this.bytes.subarray(0, this.length));
     this.bytes = grown;
     this.view = new DataView(grown.buffer);

@@ -24,8 +24,8 @@ export const SLACK = 64;
 
 export const utf8Encoder = new TextEncoder();
 // A leading U+FEFF in a cell is data, so the decoder must not drop it.
-const utf8Decoder = new TextDecoder('utf-8', { fatal: true, ignoreBOM: true });
-const lenientDecoder = new TextDecoder('utf-8', { ignoreBOM: true });
+const utf8Decoder = new TextDecoder('utf-8', { ignoreBOM: true });
+const strictDecoder = new TextDecoder('utf-8', { fatal: true });
 
 export function toBytes(text: string): Uint8Array {
   return utf8Encoder.encode(text);
@@ -33,12 +33,24 @@ export function toBytes(text: string): Uint8Array {
 
 /** For bytes that are known to be UTF-8, or that are only shown in a message. */
 export function toText(bytes: Uint8Array): string {
-  return lenientDecoder.decode(bytes);
+  return utf8Decoder.decode(bytes);
+}
+
+function isAscii(bytes: Uint8Array): boolean {
+  const view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
+  let seen = 0;
+  let at = 0;
+  for (; at + 8 <= bytes.length; at += 8)
+    seen |= view.getInt32(at, true) | view.getInt32(at + 4, true);
+  for (; at < bytes.length; at++) seen |= bytes[at]!;
+  return (seen & 0x80808080) === 0;
 }
 
 export function isUtf8(bytes: Uint8Array): boolean {
+  // Decoding takes longer than all the rest of reading, and ASCII needs none.
+  if (isAscii(bytes)) return true;
   try {
-    utf8Decoder.decode(bytes);
+    strictDecoder.decode(bytes);
     return true;
   } catch {
     return false;
@@ -67,6 +79,11 @@ export function isLineBreak(byte: number): boolean {
 /** The index of the lowest byte whose top bit is set in `flags`. */
 function firstFlagged(flags: number): number {
   return (31 - Math.clz32(flags & -flags)) >> 3;
+}
+
+/** Without a branch, because signs are as hard to predict as coin tosses. */
+export function skipMinus(bytes: Uint8Array, at: number): number {
+  return at + (((bytes[at]! ^ Byte.Minus) - 1) >>> 31);
 }
 
 /** The position of the first byte that is not a digit, four bytes at a time. */
@@ -101,7 +118,7 @@ export function skipPlainText(view: DataView, from: number, stop: number): numbe
   }
 }
 
-/** Copies in steps of eight, so it may read and write up to seven bytes more than asked. */
+/** Copies in steps of sixteen, so it may read and write up to sixteen bytes more than asked. */
 export function copyWords(
   source: DataView,
   start: number,
@@ -109,11 +126,38 @@ export function copyWords(
   target: DataView,
   at: number,
 ): number {
-  for (let from = start, to = at; from < end; from += 8, to += 8) {
-    target.setInt32(to, source.getInt32(from, true), true);
-    target.setInt32(to + 4, source.getInt32(from + 4, true), true);
+  // Most spans take one step, and the compiler drops more checks where there is no loop.
+  copySixteen(source, start, target, at);
+  if (((end - start) | 0) > 16) copyRest(source, start + 16, end, target, at + 16);
+  return (at + end - start) | 0;
+}
+
+function copyRest(
+  source: DataView,
+  start: number,
+  end: number,
+  target: DataView,
+  at: number,
+): void {
+  for (let from = start; from < end; from = (from + 16) | 0)
+    copySixteen(source, from, target, (at + from - start) | 0);
+}
+
+function copySixteen(source: DataView, from: number, target: DataView, to: number): void {
+  const first = source.getFloat64(from, true);
+  const second = source.getFloat64((from + 8) | 0, true);
+  if (first === first && second === second) {
+    target.setFloat64(to, first, true);
+    target.setFloat64((to + 8) | 0, second, true);
+  } else {
+    copyAsBytes(source, from, target, to);
   }
-  return at + end - start;
+}
+
+/** An engine may change the bits of a NaN. */
+function copyAsBytes(source: DataView, from: number, target: DataView, to: number): void {
+  for (let index = 0; index < 16; index++)
+    target.setUint8(to + index, source.getUint8(from + index));
 }
 
 export function countCodePoints(bytes: Uint8Array, start: number, end: number): number {

@@ -1,16 +1,17 @@
 import { ByteBuffer, grown } from '../base/byte-buffer.js';
-import { repeatedByte, Byte, skipPlainText } from '../base/bytes.js';
+import { Byte, repeatedByte, skipPlainText } from '../base/bytes.js';
 import { type ErrorLocation, LakeError } from '../base/errors.js';
 import type { Table } from './table.js';
-import { type Refusal, type ValueType } from './values/value-type.js';
+import type { Refusal, ValueType } from './values/value-type.js';
 
-/** What a writer has to know about a cell before it copies the bytes. */
-export const enum Mark {
-  Null = 0,
-  /** Text with nothing to escape between quotes, or a number in plain digits. */
-  Plain = 1,
-  /** Anything else: it may need escaping, or have an exponent, or be NaN or infinite. */
-  Special = 2,
+/**
+ * A cell's size says what kind it is too, so that a writer decides with one comparison.
+ * From 0 up it is the length of a plain cell: text with nothing to escape between quotes, or a
+ * number in plain digits. Below `Null` it is `Special` minus the length of any other.
+ */
+export const enum Size {
+  Null = -1,
+  Special = -2,
 }
 
 const QUOTES = repeatedByte(Byte.Quote);
@@ -28,9 +29,8 @@ export class Batch {
   readonly data = new ByteBuffer();
   readonly width: number;
   rowCount = 0;
-  /** The start and the end of each cell. */
-  spans = new Int32Array(0);
-  marks = new Uint8Array(0);
+  /** The start and the `Size` of each cell. */
+  cells = new Int32Array(0);
   /** Where each row stood in its source. */
   positions = new Float64Array(0);
   positionUnit: 'line' | 'record' = 'record';
@@ -47,25 +47,27 @@ export class Batch {
   /** Makes room for one more row and a spare cell after it, and returns its first cell. */
   openRow(position: number): number {
     const row = this.rowCount;
-    if (row === this.positions.length) {
-      this.positions = grown(this.positions, 16);
-      const cells = this.positions.length * this.width + 1;
-      this.marks = grown(this.marks, cells);
-      this.spans = grown(this.spans, cells * 2);
-    }
+    if (row === this.positions.length) this.grow();
     this.positions[row] = position;
     return row * this.width;
   }
 
-  setPlain(cell: number, start: number, end: number): void {
-    this.set(cell, start, end, Mark.Plain);
+  set(cell: number, start: number, size: number): void {
+    const { cells } = this;
+    cells[cell << 1] = start;
+    cells[(cell << 1) | 1] = size;
   }
 
-  set(cell: number, start: number, end: number, mark: Mark): void {
-    const { spans } = this;
-    spans[cell * 2] = start;
-    spans[cell * 2 + 1] = end;
-    this.marks[cell] = mark;
+  setPlain(cell: number, start: number, end: number): void {
+    this.set(cell, start, end - start);
+  }
+
+  setSpecial(cell: number, start: number, end: number): void {
+    this.set(cell, start, Size.Special - (end - start));
+  }
+
+  setNull(cell: number): void {
+    this.set(cell, 0, Size.Null);
   }
 
   /** Appends canonical text of the given type, and sets the cell to it. */
@@ -78,18 +80,41 @@ export class Batch {
       type.kind === 'double' || type.kind === 'float'
         ? !NOT_PLAIN_DIGITS.test(canonical)
         : skipPlainText(data.view, start, QUOTES) === data.length;
-    this.set(cell, start, data.length, isPlain ? Mark.Plain : Mark.Special);
+    if (isPlain) this.setPlain(cell, start, data.length);
+    else this.setSpecial(cell, start, data.length);
+  }
+
+  size(cell: number): number {
+    return this.cells[(cell << 1) | 1]!;
+  }
+
+  isNull(cell: number): boolean {
+    return this.size(cell) === Size.Null;
+  }
+
+  start(cell: number): number {
+    return this.cells[cell << 1]!;
+  }
+
+  /** The end of a cell that is not null. */
+  end(cell: number): number {
+    const size = this.size(cell);
+    return this.start(cell) + (size < 0 ? Size.Special - size : size);
   }
 
   /** The canonical text of a cell, or null. */
   text(row: number, column: number): string | null {
     const cell = row * this.width + column;
-    if (this.marks[cell] === Mark.Null) return null;
-    return this.data.text(this.spans[cell * 2]!, this.spans[cell * 2 + 1]!);
+    return this.isNull(cell) ? null : this.data.text(this.start(cell), this.end(cell));
   }
 
   locate(row: number): ErrorLocation {
     return { [this.positionUnit]: this.positions[row]! };
+  }
+
+  private grow(): void {
+    this.positions = grown(this.positions, 16);
+    this.cells = grown(this.cells, (this.positions.length * this.width + 1) * 2);
   }
 }
 

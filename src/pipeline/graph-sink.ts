@@ -1,6 +1,6 @@
 import { okAsync, ResultAsync } from 'neverthrow';
 import type { Outcome } from '../base/results.js';
-import { type Batch, Mark } from '../model/batch.js';
+import type { Batch } from '../model/batch.js';
 import type { Clock } from '../ports/clock.js';
 import type { TaskProgress } from '../ports/executor.js';
 import type { GraphPlan } from '../rdf/plan.js';
@@ -22,8 +22,7 @@ const MILLIS_BETWEEN_PAUSES = 10;
 
 function hasValue(batch: Batch, column: number): boolean {
   for (let cell = column; cell < batch.rowCount * batch.width; cell += batch.width) {
-    if (batch.marks[cell] !== Mark.Null && batch.spans[cell * 2] !== batch.spans[cell * 2 + 1])
-      return true;
+    if (!batch.isNull(cell) && batch.size(cell) !== 0) return true;
   }
   return false;
 }

@@ -1,8 +1,8 @@
 import type { ByteBuffer } from '../base/byte-buffer.js';
-import { copyWords, SLACK } from '../base/bytes.js';
+import { copyWords } from '../base/bytes.js';
 import type { LakeError } from '../base/errors.js';
 import { appendRecord } from '../formats/objects/append-record.js';
-import { Batch, Mark } from '../model/batch.js';
+import { Batch, Size } from '../model/batch.js';
 import type { Table } from '../model/table.js';
 import { parseJson } from '../model/values/parse-json.js';
 import { STANDARD_SPELLING } from '../model/values/spelling.js';
@@ -14,13 +14,15 @@ import { termWriter, type TermWriter } from './term-writer.js';
 import { POSITION, RDF_TYPE, XSD_INTEGER } from './vocabulary.js';
 
 const END = new Piece(END_OF_STATEMENT);
+/** Room is made for cells of this length once for a row, and not for each cell. */
+const LONGEST_COPIED = 256;
 
 interface Property {
   readonly column: number;
   readonly predicate: Piece;
   readonly term: TermWriter;
-  /** A cell with this mark is copied between `lead` and `tail`. It is -1 if none is. */
-  readonly copiedMark: number;
+  /** A plain cell of up to this length is copied between `lead` and `tail`. -1 if none is. */
+  readonly longestCopied: number;
   readonly lead: Piece;
   readonly tail: Piece;
   /** For an array written as one triple per element: where its elements are put. */
@@ -58,6 +60,10 @@ export class NodeWriter {
   private readonly position: readonly [before: string, after: string];
   /** A recursive record needs a batch for each level that is being written. */
   private readonly spareBatches: Batch[] = [];
+  /** The most that the copied cells of a row can take. */
+  private readonly rowRoom: number;
+  /** In the row being written. */
+  private triples = 0;
 
   constructor(plan: NodePlan, syntax: Syntax, writers = new Map<NodePlan, NodeWriter>()) {
     writers.set(plan, this);
@@ -85,6 +91,10 @@ export class NodeWriter {
         this.addProperty(column, predicate, object, syntax, undefined);
       }
     }
+    this.rowRoom = this.properties.reduce(
+      (room, { lead, tail }) => room + lead.length + LONGEST_COPIED + tail.length,
+      this.typeStatement.length + END.length,
+    );
   }
 
   get hasChildren(): boolean {
@@ -96,46 +106,52 @@ export class NodeWriter {
    * if there are children. Returns the number of triples.
    */
   write(batch: Batch, row: number, out: ByteBuffer, subjectStart: number): number | LakeError {
-    const { properties, repeatsSubject } = this;
-    const { spans, marks } = batch;
-    const source = batch.data.view;
-    const firstCell = row * batch.width;
+    const { properties } = this;
     const subjectEnd = out.length;
-    let triples = 1;
-    this.typeStatement.appendTo(out);
-    let { view, length: at } = out;
-    let room = out.bytes.length - SLACK;
-
-    for (let index = 0; index < properties.length; index++) {
-      const property = properties[index]!;
-      const cell = firstCell + property.column;
-      const mark = marks[cell];
-      if (mark === Mark.Null) continue;
-      const start = spans[cell * 2]!;
-      const end = spans[cell * 2 + 1]!;
-      const { lead, tail } = property;
-      const repeated = repeatsSubject ? END.length + subjectEnd - subjectStart : 0;
-      if (
-        mark === property.copiedMark &&
-        at + repeated + lead.length + end - start + tail.length <= room
-      ) {
-        if (repeatsSubject) at = copyWords(view, subjectStart, subjectEnd, view, END.put(view, at));
-        at = tail.put(view, copyWords(source, start, end, view, lead.put(view, at)));
-        triples++;
-      } else {
-        out.length = at;
-        const written = this.writeAny(property, batch, row, out, subjectStart, subjectEnd);
-        if (typeof written !== 'number') return written;
-        triples += written;
-        ({ view, length: at } = out);
-        room = out.bytes.length - SLACK;
-      }
+    out.reserve(this.rowRoom);
+    out.length = this.typeStatement.put(out.view, subjectEnd);
+    this.triples = 1;
+    for (
+      let next = this.copyCells(0, batch, row, out);
+      next < properties.length;
+      next = this.copyCells(next + 1, batch, row, out)
+    ) {
+      const written = this.writeAny(properties[next]!, batch, row, out, subjectStart, subjectEnd);
+      if (typeof written !== 'number') return written;
+      this.triples += written;
+      out.reserve(this.rowRoom);
     }
-    out.length = at;
-    END.appendTo(out);
+    out.length = END.put(out.view, out.length);
+    const { triples } = this;
     if (this.children.length === 0) return triples;
     const nested = this.writeChildren(batch, row, out, out.text(subjectStart, subjectEnd));
     return typeof nested === 'number' ? triples + nested : nested;
+  }
+
+  /** The hot loop. Writes properties from `first` on, and returns the first that it cannot copy. */
+  private copyCells(first: number, batch: Batch, row: number, out: ByteBuffer): number {
+    const { properties } = this;
+    const { cells } = batch;
+    const source = batch.data.view;
+    const firstCell = Math.imul(row, batch.width);
+    const { view } = out;
+    let at = out.length;
+    let copied = 0;
+    let index = first;
+    for (; index < properties.length; index++) {
+      const property = properties[index]!;
+      const cell = (firstCell + property.column) << 1;
+      const size = cells[cell | 1]!;
+      if (size === Size.Null) continue;
+      if (size < 0 || size > property.longestCopied) break;
+      const start = cells[cell]!;
+      at = copyWords(source, start, (start + size) | 0, view, property.lead.put(view, at));
+      at = property.tail.put(view, at);
+      copied = (copied + 1) | 0;
+    }
+    out.length = at;
+    this.triples += copied;
+    return index;
   }
 
   private addProperty(
@@ -152,7 +168,7 @@ export class NodeWriter {
       column,
       predicate: new Piece(predicate),
       term,
-      copiedMark: wrapping ? Mark.Plain : -1,
+      longestCopied: wrapping && !this.repeatsSubject ? LONGEST_COPIED : -1,
       lead: new Piece(predicate + (wrapping?.before ?? '')),
       tail: new Piece(wrapping?.after ?? ''),
       elements: elements && new Batch(elements),

@@ -1,29 +1,36 @@
 import type { ByteBuffer } from '../base/byte-buffer.js';
-import { toBytes } from '../base/bytes.js';
+import { copyWords, SLACK, toBytes } from '../base/bytes.js';
 
-/** Constant text, encoded once and then copied eight bytes at a time. */
+/**
+ * Constant text, encoded once. Its first words are kept in fields, as doubles, because writing
+ * those takes a third of the instructions that a loop does. No eight bytes of UTF-8 form a NaN.
+ */
 export class Piece {
   readonly length: number;
-  // No eight bytes of UTF-8 form a NaN, whose bits an engine would be free to change.
-  private readonly words: Float64Array;
+  private readonly view: DataView;
+  private readonly word0: number;
+  private readonly word1: number;
+  private readonly word2: number;
 
   constructor(text: string) {
-    const encoded = toBytes(text);
-    const padded = new Uint8Array(Math.ceil(encoded.length / 8) * 8);
-    padded.set(encoded);
-    const view = new DataView(padded.buffer);
-    this.length = encoded.length;
-    this.words = Float64Array.from({ length: padded.length / 8 }, (_, word) =>
-      view.getFloat64(word * 8, true),
-    );
+    const padded = toBytes(text + ' '.repeat(SLACK));
+    this.length = (padded.length - SLACK) | 0;
+    this.view = new DataView(padded.buffer, padded.byteOffset);
+    this.word0 = this.view.getFloat64(0, true);
+    this.word1 = this.view.getFloat64(8, true);
+    this.word2 = this.view.getFloat64(16, true);
   }
 
   /** Writes at `at`, where the caller has made room, and returns the position after it. */
   put(view: DataView, at: number): number {
-    const { words } = this;
-    for (let word = 0; word < words.length; word++)
-      view.setFloat64(at + word * 8, words[word]!, true);
-    return at + this.length;
+    const { length } = this;
+    view.setFloat64(at, this.word0, true);
+    if (length > 8) {
+      view.setFloat64((at + 8) | 0, this.word1, true);
+      view.setFloat64((at + 16) | 0, this.word2, true);
+      if (length > 24) copyWords(this.view, 24, length, view, at + 24);
+    }
+    return (at + length) | 0;
   }
 
   appendTo(out: ByteBuffer): void {

@@ -1,6 +1,6 @@
 import type { ByteBuffer } from '../base/byte-buffer.js';
-import { Byte } from '../base/bytes.js';
-import { type Batch, Mark } from '../model/batch.js';
+import { Byte, copyWords } from '../base/bytes.js';
+import type { Batch } from '../model/batch.js';
 import type { Table } from '../model/table.js';
 import { appendIriSafe, type KeptCharacters } from './iri.js';
 import { Piece } from './piece.js';
@@ -30,10 +30,12 @@ export class TemplateWriter {
   private readonly kept: KeptCharacters;
   /** Set if the IRI is a namespace and one value, which most often makes a prefixed name. */
   private readonly prefix: Piece | undefined;
+  private readonly isInteger: boolean;
 
   constructor({ texts, columns, kept }: Template, table: Table, syntax: Syntax | undefined) {
     const suffixes = columns.map((column) => table.columns[column]!.type.suffix ?? '');
     this.kept = kept;
+    this.isInteger = table.columns[columns[0]!]!.type.kind === 'integer';
     this.opening = new Piece(`<${texts[0]}`);
     this.steps = columns.map((column, index) => ({
       column,
@@ -52,17 +54,16 @@ export class TemplateWriter {
       this.writePrefixed(this.prefix, batch, firstCell + this.steps[0]!.column, out)
     )
       return true;
-    const { spans, marks } = batch;
     const { bytes } = batch.data;
     let hasValue = false;
     this.opening.appendTo(out);
     for (const { column, suffix, after } of this.steps) {
       const cell = firstCell + column;
-      if (marks[cell] === Mark.Null) {
+      if (batch.isNull(cell)) {
         NULL.appendTo(out);
       } else {
-        const start = spans[cell * 2]!;
-        const end = spans[cell * 2 + 1]!;
+        const start = batch.start(cell);
+        const end = batch.end(cell);
         const isOnlyDots =
           end === start ||
           (end - start <= 2 && bytes[start] === Byte.Dot && bytes[end - 1] === Byte.Dot);
@@ -77,20 +78,15 @@ export class TemplateWriter {
   }
 
   private writePrefixed(prefix: Piece, batch: Batch, cell: number, out: ByteBuffer): boolean {
-    const source = batch.data.bytes;
-    const start = batch.spans[cell * 2]!;
-    const end = batch.spans[cell * 2 + 1]!;
-    if (batch.marks[cell] !== Mark.Plain || start === end || source[start] === Byte.Minus)
-      return false;
-    out.reserve(prefix.length + end - start);
-    const { bytes } = out;
-    let to = prefix.put(out.view, out.length);
-    for (let at = start; at < end; at++) {
-      const byte = source[at]!;
-      if (LOCAL_BYTES[byte] === 0) return false;
-      bytes[to++] = byte;
+    const { bytes, view } = batch.data;
+    const start = batch.start(cell);
+    const end = start + batch.size(cell);
+    if (end <= start || bytes[start] === Byte.Minus) return false;
+    if (!this.isInteger) {
+      for (let at = start; at < end; at++) if (LOCAL_BYTES[bytes[at]!] === 0) return false;
     }
-    out.length = to;
+    out.reserve(prefix.length + end - start);
+    out.length = copyWords(view, start, end, out.view, prefix.put(out.view, out.length));
     return true;
   }
 }

@@ -99,7 +99,7 @@ function literalWriter(
     write(batch, row, out) {
       const cell = row * batch.width + column;
       before.appendTo(out);
-      appendEscaped(batch.data, batch.spans[cell * 2]!, batch.spans[cell * 2 + 1]!, out);
+      appendEscaped(batch.data, batch.start(cell), batch.end(cell), out);
       return void after.appendTo(out);
     },
   };

@@ -70,7 +70,9 @@ export class MemoryFileStore implements FileStore {
   }
 
   private at<T>(path: string, work: () => Result<T, LakeError>): Outcome<T> {
-    return checkPath(path).andThen(work).asyncMap(async (value) => value);
+    return checkPath(path)
+      .andThen(work)
+      .asyncMap(async (value) => value);
   }
 
   private under(folder: string): string[] {

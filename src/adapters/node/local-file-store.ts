@@ -1,5 +1,5 @@
-import { link, mkdir, open, readdir, readFile, rename, rm } from 'node:fs/promises';
-import { dirname, join, resolve } from 'node:path';
+import { link, readdir, readFile, rename, rm } from 'node:fs/promises';
+import { join, resolve } from 'node:path';
 import { err, ok } from 'neverthrow';
 import type { Outcome } from '../../base/results.js';
 import {
@@ -9,32 +9,20 @@ import {
   type FileWriter,
   type FolderEntry,
 } from '../../ports/file-store.js';
-import { readInto, withFile, writeAll } from './handles.js';
+import { DurableFile, prepareFolder } from './durable-file.js';
+import { backgroundCalls, type FileCalls, readInto, withFile } from './file-calls.js';
 import { io } from './io-error.js';
 
-/** The disk is asked to catch up this often, so that little is left to wait for at the end. */
-const BYTES_BETWEEN_FLUSHES = 16 * 1024 * 1024;
 const TEMPORARY = /\.[\da-z]+\.tmp$/;
-
-/** A new name survives a power cut only once its folder is flushed. Windows has no such call. */
-async function flushFolder(folder: string): Promise<void> {
-  if (process.platform !== 'win32') await withFile(folder, 'r', (handle) => handle.sync());
-}
-
-/** Makes a file's folder, and returns how to make the file's name, and any new folders, durable. */
-async function prepareFolder(file: string): Promise<() => Promise<void>> {
-  const folders = [dirname(file)];
-  const firstMade = await mkdir(dirname(file), { recursive: true });
-  while (firstMade !== undefined && folders.at(-1)!.length >= firstMade.length)
-    folders.push(dirname(folders.at(-1)!));
-  return async () => void (await Promise.all(folders.map(flushFolder)));
-}
 
 /** Keeps a store in a directory. The file system has to support hard links. */
 export class LocalFileStore implements FileStore {
   readonly location: string;
 
-  constructor(directory: string) {
+  constructor(
+    directory: string,
+    private readonly calls: FileCalls = backgroundCalls,
+  ) {
     this.location = resolve(directory);
   }
 
@@ -45,8 +33,8 @@ export class LocalFileStore implements FileStore {
     return this.at(path, (file) =>
       range === undefined
         ? readFile(file)
-        : withFile(file, 'r', (handle) =>
-            readInto(handle, new Uint8Array(range.end - range.start), range.start),
+        : withFile(this.calls, file, 'r', (fd) =>
+            readInto(this.calls, fd, new Uint8Array(range.end - range.start), range.start),
           ),
     );
   }
@@ -63,30 +51,11 @@ export class LocalFileStore implements FileStore {
   openWriter(path: string): Outcome<FileWriter> {
     return this.at(path, async (file) => {
       const flushName = await prepareFolder(file);
-      const handle = await open(file, 'wx');
-      let unflushed = 0;
-      let flushing = Promise.resolve();
-      let isFinished = false;
+      const writer = await DurableFile.create(this.calls, file);
       return {
-        write: (bytes) =>
-          io(file, async () => {
-            await writeAll(handle, bytes);
-            if ((unflushed += bytes.length) < BYTES_BETWEEN_FLUSHES) return;
-            unflushed = 0;
-            // A flush reports a failure only once, so the chain keeps it for `finish`.
-            flushing = flushing.then(() => handle.datasync());
-            flushing.catch(() => {});
-          }),
-        finish: () =>
-          io(file, async () => {
-            await Promise.all([flushing, handle.sync(), flushName()]);
-            await handle.close();
-            isFinished = true;
-          }),
-        async abort() {
-          if (!isFinished)
-            await Promise.allSettled([handle.close().finally(() => rm(file, { force: true }))]);
-        },
+        write: (bytes) => io(file, () => writer.write(bytes)),
+        finish: () => io(file, () => writer.finish().then(flushName)),
+        abort: () => writer.abort(),
       };
     });
   }
@@ -131,13 +100,13 @@ export class LocalFileStore implements FileStore {
     return this.at(path, async (file) => {
       const flushName = await prepareFolder(file);
       const temporary = `${file}.${Math.random().toString(36).slice(2)}.tmp`;
+      const writer = await DurableFile.create(this.calls, temporary);
       try {
-        await withFile(temporary, 'wx', async (handle) => {
-          await writeAll(handle, bytes);
-          await handle.sync();
-        });
+        await writer.write(bytes);
+        await writer.finish();
         await move(temporary, file);
       } finally {
+        await writer.abort();
         await rm(temporary, { force: true });
       }
       await flushName();

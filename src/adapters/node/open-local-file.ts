@@ -1,10 +1,9 @@
 import type { Stats } from 'node:fs';
-import { open } from 'node:fs/promises';
 import { ok } from 'neverthrow';
 import { fail } from '../../base/errors.js';
 import type { Outcome } from '../../base/results.js';
 import type { OpenFile, SourceFile } from '../../ports/source.js';
-import { readInto } from './handles.js';
+import { type FileCalls, readInto } from './file-calls.js';
 import { io } from './io-error.js';
 
 export const LOCAL_FILES = 'local-files';
@@ -13,16 +12,20 @@ export function versionOf({ ino, size, mtimeMs }: Stats): string {
   return `${ino}-${size}-${mtimeMs}`;
 }
 
-export function openLocalFile({ name, address, version }: SourceFile): Outcome<OpenFile> {
-  return io(name, () => open(address, 'r')).map((handle) => {
+export function openLocalFile(
+  calls: FileCalls,
+  { name, address, version }: SourceFile,
+): Outcome<OpenFile> {
+  return io(name, async () => calls.open(address, 'r')).map((fd) => {
     let buffer = new Uint8Array();
+    const lastStats = async (): Promise<Stats> => calls.fstat(fd);
     return {
       read(position, length) {
         if (buffer.length < length) buffer = Buffer.allocUnsafeSlow(length);
-        return io(name, () => readInto(handle, buffer.subarray(0, length), position));
+        return io(name, () => readInto(calls, fd, buffer.subarray(0, length), position));
       },
       close: () =>
-        io(name, () => handle.stat().finally(() => handle.close())).andThen((stats) =>
+        io(name, () => lastStats().finally(() => calls.close(fd))).andThen((stats) =>
           versionOf(stats) === version
             ? ok()
             : fail(

@@ -6,6 +6,7 @@ import { fail, quote } from '../../base/errors.js';
 import type { Outcome } from '../../base/results.js';
 import { byName } from '../../ports/file-store.js';
 import type { FileSource, SourceFile } from '../../ports/source.js';
+import { backgroundCalls } from './file-calls.js';
 import { io } from './io-error.js';
 import { LOCAL_FILES, openLocalFile, versionOf } from './open-local-file.js';
 
@@ -65,5 +66,5 @@ export function readFiles(patterns: string | URL | readonly (string | URL)[]): F
         ? ok([...files.values()].sort(byName))
         : fail('no-input', 'readFiles got an empty list.');
     });
-  return { kind: LOCAL_FILES, list, open: openLocalFile };
+  return { kind: LOCAL_FILES, list, open: (file) => openLocalFile(backgroundCalls, file) };
 }

@@ -2,6 +2,7 @@ import workerpool from 'workerpool';
 import { runTask } from '../../pipeline/run-task.js';
 import type { Task } from '../../pipeline/task.js';
 import { nodeClock } from './clock.js';
+import { blockingCalls } from './file-calls.js';
 import { LocalFileStore } from './local-file-store.js';
 import { openLocalFile } from './open-local-file.js';
 import { blockingZlibCodec } from './zlib-codec.js';
@@ -10,9 +11,9 @@ workerpool.worker({
   run: (task: Task, location: string) =>
     runTask(
       task,
-      { open: openLocalFile },
+      { open: (file) => openLocalFile(blockingCalls, file) },
       {
-        files: new LocalFileStore(location),
+        files: new LocalFileStore(location, blockingCalls),
         codec: blockingZlibCodec,
         clock: nodeClock,
         onProgress: workerpool.workerEmit,

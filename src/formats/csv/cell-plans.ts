@@ -1,4 +1,4 @@
-import { Mark } from '../../model/batch.js';
+import { Size } from '../../model/batch.js';
 import type { Column, Table } from '../../model/table.js';
 import type { Spelling } from '../../model/values/spelling.js';
 import { type QuickReader, Refusal } from '../../model/values/value-type.js';
@@ -13,7 +13,7 @@ export interface CellPlan {
   readonly quick: QuickReader | undefined;
   /** Text of up to this many bytes is taken as it stands. It is -1 for any other type. */
   readonly textBytes: number;
-  readonly emptyMark: Mark;
+  readonly emptySize: number;
   readonly isRequired: boolean;
 }
 
@@ -43,7 +43,7 @@ export function planCells(
       quick: isSafeDelimiter && !couldTakeNull ? type.quickReader?.(spelling) : undefined,
       textBytes:
         isString && !couldTakeNull ? Math.min(type.maxLength ?? ANY_LENGTH, ANY_LENGTH) : -1,
-      emptyMark: isString && !nullable ? Mark.Plain : Mark.Null,
+      emptySize: isString && !nullable ? 0 : Size.Null,
       isRequired: !isString && !nullable,
     };
   });
@@ -56,7 +56,7 @@ function skipping(target: number, textBytes: number): CellPlan {
     target,
     quick: undefined,
     textBytes,
-    emptyMark: Mark.Null,
+    emptySize: Size.Null,
     isRequired: false,
   };
 }

@@ -1,5 +1,5 @@
 import type { LakeError } from '../../base/errors.js';
-import { badCell, type Batch, Mark } from '../../model/batch.js';
+import { badCell, type Batch } from '../../model/batch.js';
 import type { Member, Table } from '../../model/table.js';
 import { valueRequired } from '../../model/values/nested.js';
 
@@ -18,7 +18,7 @@ export function completeRecords(
 ): LakeError | undefined {
   for (const { field, first, end, members: inner } of members) {
     let filled = first;
-    while (filled < end && batch.marks[firstCell + filled] === Mark.Null) filled++;
+    while (filled < end && batch.isNull(firstCell + filled)) filled++;
     if (filled === end && field.nullable) continue;
     if (inner !== undefined) {
       const error = completeRecords(batch, firstCell, inner);

@@ -6,7 +6,7 @@ import {
   skipPlainText,
 } from '../../base/bytes.js';
 import { LakeError } from '../../base/errors.js';
-import { badCell, type Batch, Mark } from '../../model/batch.js';
+import { badCell, type Batch, Size } from '../../model/batch.js';
 import type { Column } from '../../model/table.js';
 import { valueRequired } from '../../model/values/nested.js';
 import { type Spelling, STANDARD_SPELLING } from '../../model/values/spelling.js';
@@ -117,7 +117,7 @@ export class RowReader {
   }
 
   private setEmpty(plan: CellPlan, cell: number): void {
-    this.batch.set(cell, 0, 0, plan.emptyMark);
+    this.batch.set(cell, 0, plan.emptySize);
     if (plan.isRequired) this.lacking ??= plan.column;
   }
 
@@ -165,7 +165,8 @@ export class RowReader {
     )
       return false;
     if (!scanner.hasDoubledQuotes) {
-      batch.set(cell, start, end, scanner.isPlain ? Mark.Plain : Mark.Special);
+      if (scanner.isPlain) batch.setPlain(cell, start, end);
+      else batch.setSpecial(cell, start, end);
       return true;
     }
     data.reserve(end - start);
@@ -174,7 +175,7 @@ export class RowReader {
     for (let from = start; from < end; from++)
       if ((bytes[to++] = bytes[from]!) === Byte.Quote) from++;
     data.length = to;
-    batch.set(cell, copy, to, Mark.Special);
+    batch.setSpecial(cell, copy, to);
     return true;
   }
 
@@ -183,7 +184,7 @@ export class RowReader {
     const isText = column.type.kind === 'string';
     if (this.nullValues.has(text) || (!isText && text.trim() === '')) {
       // A required string column has no null to give, so there the marker stays text.
-      if (plan.emptyMark === Mark.Null) return this.setEmpty(plan, cell);
+      if (plan.emptySize === Size.Null) return this.setEmpty(plan, cell);
     }
     const canonical = column.type.fromText(text, this.spelling);
     if (!(canonical instanceof Refusal)) return this.batch.setText(cell, column.type, canonical);
@@ -198,7 +199,7 @@ export class RowReader {
     const { batch, absent } = this;
     for (let index = 0; index < absent.length; index++) {
       const { column, canonical } = absent[index]!;
-      if (canonical === undefined) batch.marks[firstCell + column] = Mark.Null;
+      if (canonical === undefined) batch.setNull(firstCell + column);
       else batch.setText(firstCell + column, batch.table.columns[column]!.type, canonical);
     }
     if (count < this.plans.length - 1 || this.lacking !== undefined) this.refuseIncomplete(count);

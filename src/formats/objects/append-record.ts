@@ -1,5 +1,5 @@
 import { LakeError } from '../../base/errors.js';
-import { badCell, type Batch, Mark } from '../../model/batch.js';
+import { badCell, type Batch } from '../../model/batch.js';
 import type { Member } from '../../model/table.js';
 import { isObject, type JsonObject, valueRequired } from '../../model/values/nested.js';
 import { fieldValue } from '../../model/values/record.js';
@@ -28,7 +28,7 @@ function fill(
     if (value === null || value === undefined) {
       if (!member.field.nullable) return refuse(batch, member, valueRequired());
       for (let column = member.first; column < member.end; column++)
-        batch.marks[firstCell + column] = Mark.Null;
+        batch.setNull(firstCell + column);
     } else if (member.members !== undefined) {
       if (!isObject(value)) return refuse(batch, member, expected('an object'), value);
       const error = fill(batch, firstCell, member.members, value, spelling);

@@ -14,8 +14,8 @@ function quickBoolean(batch: Batch, at: number, cell: number): number {
   const { bytes, view } = batch.data;
   const word = view.getInt32(at, true);
   // Arithmetic in place of a branch, because the processor cannot predict which word comes next.
-  const isFalse = Number(word === Word.Fals) & Number(bytes[at + 4] === Word.LetterE);
-  if ((Number(word === Word.True) | isFalse) === 0) return -1;
+  const isFalse = Math.clz32((word ^ Word.Fals) | (bytes[at + 4]! ^ Word.LetterE)) >> 5;
+  if (((Math.clz32(word ^ Word.True) >> 5) | isFalse) === 0) return -1;
   const end = at + 4 + isFalse;
   batch.setPlain(cell, at, end);
   return end;

@@ -1,4 +1,4 @@
-import { Byte, copyWords, skipDigits } from '../../base/bytes.js';
+import { Byte, copyWords, skipDigits, skipMinus } from '../../base/bytes.js';
 import { fixedPoint, numberFromValue, parseNumber } from './number-text.js';
 import type { Spelling } from './spelling.js';
 import {
@@ -22,7 +22,7 @@ function quickDecimal(precision: number, scale: number): QuickReader {
   return (batch, at, cell) => {
     const { data } = batch;
     const { bytes, view } = data;
-    const start = bytes[at] === Byte.Minus ? at + 1 : at;
+    const start = skipMinus(bytes, at);
     const point = skipDigits(view, start);
     const startsWithZero = bytes[start] === Byte.Zero;
     if (point === start || point - start > (startsWithZero ? 1 : precision - scale)) return -1;

@@ -1,4 +1,4 @@
-import { Byte, skipDigits } from '../../base/bytes.js';
+import { Byte, skipDigits, skipMinus } from '../../base/bytes.js';
 import { nearestFloat, shortestFloat } from './float32.js';
 import { numberFromValue, parseNumber } from './number-text.js';
 import { isShortest } from './shortest-digits.js';
@@ -22,7 +22,7 @@ function quickFloating(isFloat: boolean): QuickReader {
   const mostNeeded = isFloat ? 9 : 17;
   return (batch, at, cell) => {
     const { bytes, view } = batch.data;
-    const start = bytes[at] === Byte.Minus ? at + 1 : at;
+    const start = skipMinus(bytes, at);
     const point = skipDigits(view, start);
     const startsWithZero = bytes[start] === Byte.Zero;
     if (point === start || (startsWithZero && point - start > 1)) return -1;

@@ -1,4 +1,4 @@
-import { Byte, skipDigits, toBytes } from '../../base/bytes.js';
+import { Byte, skipDigits, skipMinus, toBytes } from '../../base/bytes.js';
 import {
   ambiguousSeparator,
   fixedPoint,
@@ -32,7 +32,7 @@ function quickInteger(greatest: Uint8Array): QuickReader {
   const mostDigits = greatest.length;
   return (batch, at, cell) => {
     const { bytes, view } = batch.data;
-    const start = bytes[at] === Byte.Minus ? at + 1 : at;
+    const start = skipMinus(bytes, at);
     const end = skipDigits(view, start);
     const digits = end - start;
     if (digits === 0 || (bytes[start] === Byte.Zero && end - at > 1)) return -1;

@@ -1,0 +1,72 @@
+import { fsync } from 'node:fs';
+import { mkdir, rm } from 'node:fs/promises';
+import { dirname } from 'node:path';
+import { promisify } from 'node:util';
+import { backgroundCalls, type FileCalls, withFile, writeAll } from './file-calls.js';
+
+/** The disk is asked to catch up this often, so that little is left to wait for at the end. */
+const BYTES_BETWEEN_FLUSHES = 16 * 1024 * 1024;
+const flush = promisify(fsync);
+
+/** A new name survives a power cut only once its folder is flushed. Windows has no such call. */
+async function flushFolder(folder: string): Promise<void> {
+  if (process.platform !== 'win32') await withFile(backgroundCalls, folder, 'r', flush);
+}
+
+/** Makes a file's folder, and returns how to make the file's name, and any new folders, durable. */
+export async function prepareFolder(file: string): Promise<() => Promise<void>> {
+  const folders = [dirname(file)];
+  const firstMade = await mkdir(dirname(file), { recursive: true });
+  while (firstMade !== undefined && folders.at(-1)!.length >= firstMade.length)
+    folders.push(dirname(folders.at(-1)!));
+  return async () => void (await Promise.all(folders.map(flushFolder)));
+}
+
+/** A new file, which is on the disk once `finish` settles. */
+export class DurableFile {
+  private unflushed = 0;
+  private flushing = Promise.resolve();
+  private isOpen = true;
+  private isFinished = false;
+
+  private constructor(
+    private readonly calls: FileCalls,
+    private readonly path: string,
+    private readonly fd: number,
+  ) {}
+
+  static async create(calls: FileCalls, path: string): Promise<DurableFile> {
+    return new DurableFile(calls, path, await calls.open(path, 'wx'));
+  }
+
+  async write(bytes: Uint8Array): Promise<void> {
+    if (!this.isOpen) throw new Error('The file is closed.');
+    await writeAll(this.calls, this.fd, bytes);
+    if ((this.unflushed += bytes.length) >= BYTES_BETWEEN_FLUSHES) this.flushSoon();
+  }
+
+  async finish(): Promise<void> {
+    if (!this.isOpen) throw new Error('The file is closed.');
+    this.flushSoon();
+    await this.close();
+    this.isFinished = true;
+  }
+
+  async abort(): Promise<void> {
+    if (!this.isFinished)
+      await Promise.allSettled([this.close().finally(() => rm(this.path, { force: true }))]);
+  }
+
+  /** The system reports a failed flush only once, so the chain keeps it for `close`. */
+  private flushSoon(): void {
+    this.unflushed = 0;
+    this.flushing = this.flushing.then(() => flush(this.fd));
+    this.flushing.catch(() => {});
+  }
+
+  private async close(): Promise<void> {
+    if (!this.isOpen) return;
+    this.isOpen = false;
+    await this.flushing.finally(() => this.calls.close(this.fd));
+  }
+}
