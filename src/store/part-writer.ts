@@ -1,5 +1,5 @@
-import { ok, okAsync } from 'neverthrow';
-import { type Outcome, steps } from '../base/results.js';
+import { ok, okAsync, ResultAsync } from 'neverthrow';
+import { finishing, type Outcome, steps } from '../base/results.js';
 import type { EncodedRecords } from '../model/encoded-records.js';
 import { PartCutter, partExtension, partName } from '../partition/part-cutter.js';
 import { type Storage, type StoredFile, StoredFileWriter } from './stored-file.js';
@@ -27,7 +27,8 @@ export function partPath(directory: string, number: number, extension: string): 
 /** Streams records into parts in a store. Wait for each call before making the next. */
 export class PartWriter {
   private readonly cutter: PartCutter;
-  private readonly finished: PartFile[] = [];
+  /** Every part that is full. The last may still be on its way to the disk. */
+  private readonly closed: Outcome<PartFile>[] = [];
   private open:
     { writer: StoredFileWriter; uncompressedBytes: number; triples: number } | undefined;
 
@@ -49,21 +50,22 @@ export class PartWriter {
   }
 
   finish(): Outcome<PartFile[]> {
-    return this.closePart().map(() => this.finished);
+    return this.closePart().andThen(() => ResultAsync.combine(this.closed));
   }
 
   /** Removes all that this writer wrote. */
   async abort(): Promise<void> {
     await this.open?.writer.abort();
     this.open = undefined;
-    for (const { path } of this.finished.splice(0)) await this.storage.files.remove(path);
+    for (const part of this.closed.splice(0))
+      await part.andThen(({ path }) => this.storage.files.remove(path));
   }
 
   private openPart({ format, header }: EncodedRecords): Outcome<void> {
     const { directory, compress, index, count } = this.target;
     const path = partPath(
       directory,
-      index + this.finished.length * count,
+      index + this.closed.length * count,
       partExtension(format, compress),
     );
     return StoredFileWriter.open(this.storage, path).andThen((writer) => {
@@ -79,12 +81,18 @@ export class PartWriter {
     return part.writer.write(bytes);
   }
 
-  private closePart(): Outcome<void> {
-    if (this.open === undefined) return okAsync();
+  /** Waits only for the part before, so that the next is written while this one is flushed. */
+  private closePart(): Outcome<unknown> {
+    const before = this.closed.at(-1) ?? okAsync();
+    if (this.open === undefined) return before;
     const { writer, ...sizes } = this.open;
-    return writer.finish().map((file) => {
-      this.open = undefined;
-      this.finished.push({ ...file, ...sizes });
-    });
+    this.open = undefined;
+    this.closed.push(
+      finishing(
+        () => writer.finish().map((file) => ({ ...file, ...sizes })),
+        () => writer.abort(),
+      ),
+    );
+    return before;
   }
 }

@@ -13,7 +13,7 @@ export function generate(shape, rows, folder) {
   for (let file = 0, row = 0; file < files; file++) {
     const handle = openSync(join(folder, `input-${String(file).padStart(4, '0')}.csv`), 'w');
     writeSync(handle, `${shape.columns.map(([field]) => field).join(',')}\n`);
-    for (const end = Math.round((rows * (file + 1)) / files); row < end; ) {
+    for (const end = Math.round((rows * (file + 1)) / files); row < end;) {
       const lines = Array.from({ length: Math.min(ROWS_PER_WRITE, end - row) }, (_, index) =>
         shape.columns.map(([, , cell]) => cell(random, row + index)).join(','),
       );

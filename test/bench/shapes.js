@@ -1,7 +1,17 @@
 // Each shape is a list of columns: a name, an Avro type, and a function that makes one cell.
 
 const WORDS = 'alpha bravo charlie delta echo foxtrot golf hotel india juliet kilo lima'.split(' ');
-const SCRIPTS = ['Überprüfung', 'данные', '東京都', 'παράδειγμα', 'مثال', 'naïve', '서울', 'the', 'of'];
+const SCRIPTS = [
+  'Überprüfung',
+  'данные',
+  '東京都',
+  'παράδειγμα',
+  'مثال',
+  'naïve',
+  '서울',
+  'the',
+  'of',
+];
 const TIMESTAMP = { type: 'long', logicalType: 'timestamp-millis' };
 const START = Date.UTC(2024, 0, 1);
 
@@ -9,12 +19,17 @@ const pick = (random, list) => list[Math.floor(random() * list.length)];
 const quoted = (text) => `"${text.replaceAll('"', '""')}"`;
 const fixed = (scale, digits) => (random) => ((random() * 2 - 1) * scale).toFixed(digits);
 const instant = (random, row) => new Date(START + row * 1000 + Math.floor(random() * 1000));
-const code = (random) => Math.floor(36 ** 4 * (1 + random() * 35)).toString(36).toUpperCase();
+const code = (random) =>
+  Math.floor(36 ** 4 * (1 + random() * 35))
+    .toString(36)
+    .toUpperCase();
 
 function name(random) {
   const [first, second] = [pick(random, WORDS), pick(random, WORDS)];
   const number = Math.floor(random() * 1000);
-  return random() < 0.1 ? quoted(`${first}, "${second}" ${number}`) : `${first} ${second} ${number}`;
+  return random() < 0.1
+    ? quoted(`${first}, "${second}" ${number}`)
+    : `${first} ${second} ${number}`;
 }
 
 function withOffset(random, row) {
@@ -54,7 +69,10 @@ export const SHAPES = {
   '50-columns': { columns: wide((column) => column), share: 0.15 },
   'long-text': { columns: [id, ['body', 'string', (random) => prose(random, 80)]], share: 0.1 },
   'line-breaks': {
-    columns: [id, ['body', 'string', (random) => quoted(`${prose(random, 8)}\n${prose(random, 3, ',\n')}`)]],
+    columns: [
+      id,
+      ['body', 'string', (random) => quoted(`${prose(random, 8)}\n${prose(random, 3, ',\n')}`)],
+    ],
     share: 0.75,
   },
   'all-quoted': {
@@ -65,7 +83,11 @@ export const SHAPES = {
     ]),
   },
   'mostly-null': {
-    columns: wide(([field, type, cell]) => [field, ['null', type], (random, row) => (random() < 0.9 ? '' : cell(random, row))]),
+    columns: wide(([field, type, cell]) => [
+      field,
+      ['null', type],
+      (random, row) => (random() < 0.9 ? '' : cell(random, row)),
+    ]),
     share: 0.75,
   },
   '17-digits': {
@@ -83,7 +105,10 @@ export const SHAPES = {
       magnitude: (random) => (1 + random() * 999).toExponential(2).toUpperCase().replace('+', '+0'),
     }),
   },
-  'string-key': { columns: changed({ code: (random, row) => `${code(random)} ${row}` }), key: ['code'] },
+  'string-key': {
+    columns: changed({ code: (random, row) => `${code(random)} ${row}` }),
+    key: ['code'],
+  },
   'composite-key': { columns: main, key: ['code', 'idx'] },
   '5000-files': { columns: main, files: 5000 },
 };
@@ -96,8 +121,15 @@ export function keyOf(shape) {
 
 export function definitionOf(shape) {
   const fields = shape.columns.map(([field, type]) => ({ name: field, type }));
-  const subject = `reading/${keyOf(shape).map((field) => `{${field}}`).join('/')}`;
-  return { model: 'bench', entity: 'readings', schema: { type: 'record', name: 'reading', fields }, rdf: { base: BASE, subject } };
+  const subject = `reading/${keyOf(shape)
+    .map((field) => `{${field}}`)
+    .join('/')}`;
+  return {
+    model: 'bench',
+    entity: 'readings',
+    schema: { type: 'record', name: 'reading', fields },
+    rdf: { base: BASE, subject },
+  };
 }
 
 /** The name of a column's type, without null. */

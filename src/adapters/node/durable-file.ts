@@ -4,8 +4,6 @@ import { dirname } from 'node:path';
 import { promisify } from 'node:util';
 import { backgroundCalls, type FileCalls, withFile, writeAll } from './file-calls.js';
 
-/** The disk is asked to catch up this often, so that little is left to wait for at the end. */
-const BYTES_BETWEEN_FLUSHES = 16 * 1024 * 1024;
 const flush = promisify(fsync);
 
 /** A new name survives a power cut only once its folder is flushed. Windows has no such call. */
@@ -24,8 +22,6 @@ export async function prepareFolder(file: string): Promise<() => Promise<void>> 
 
 /** A new file, which is on the disk once `finish` settles. */
 export class DurableFile {
-  private unflushed = 0;
-  private flushing = Promise.resolve();
   private isOpen = true;
   private isFinished = false;
 
@@ -40,14 +36,11 @@ export class DurableFile {
   }
 
   async write(bytes: Uint8Array): Promise<void> {
-    if (!this.isOpen) throw new Error('The file is closed.');
-    await writeAll(this.calls, this.fd, bytes);
-    if ((this.unflushed += bytes.length) >= BYTES_BETWEEN_FLUSHES) this.flushSoon();
+    return writeAll(this.calls, this.descriptor(), bytes);
   }
 
   async finish(): Promise<void> {
-    if (!this.isOpen) throw new Error('The file is closed.');
-    this.flushSoon();
+    await flush(this.descriptor());
     await this.close();
     this.isFinished = true;
   }
@@ -57,16 +50,15 @@ export class DurableFile {
       await Promise.allSettled([this.close().finally(() => rm(this.path, { force: true }))]);
   }
 
-  /** The system reports a failed flush only once, so the chain keeps it for `close`. */
-  private flushSoon(): void {
-    this.unflushed = 0;
-    this.flushing = this.flushing.then(() => flush(this.fd));
-    this.flushing.catch(() => {});
+  /** The number of a closed file may already belong to another. */
+  private descriptor(): number {
+    if (!this.isOpen) throw new Error('The file is closed.');
+    return this.fd;
   }
 
   private async close(): Promise<void> {
     if (!this.isOpen) return;
     this.isOpen = false;
-    await this.flushing.finally(() => this.calls.close(this.fd));
+    await this.calls.close(this.fd);
   }
 }

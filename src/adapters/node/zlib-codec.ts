@@ -3,7 +3,7 @@ import { pipeline } from 'node:stream';
 import { promisify } from 'node:util';
 import {
   constants,
-  crc32,
+  crc32 as zlibCrc32,
   createGunzip,
   deflateRaw,
   deflateRawSync,
@@ -19,24 +19,35 @@ type Deflate = (bytes: Uint8Array, options: ZlibOptions) => Promise<Uint8Array> 
 /** No name and no time, so that the same records give the same file. */
 const GZIP_HEADER = Uint8Array.of(0x1f, 0x8b, 8, 0, 0, 0, 0, 0, 0, 0xff);
 const LEAST_BLOCK_BYTES = 256 * 1024;
+/** Rows repeat their neighbours, so a smaller window loses little, and stays in the cache. */
+const FAST: ZlibOptions = { level: 1, windowBits: 13 };
 const NOTHING = new Uint8Array();
+
+/** node:zlib gives 0 for an empty buffer, whatever the checksum so far. */
+function crc32(bytes: Uint8Array, previous: number): number {
+  return bytes.length === 0 ? previous : zlibCrc32(bytes, previous);
+}
 
 /** Blocks are deflated apart, so several can be at once, and still form a single gzip member. */
 function gzipInBlocks(deflate: Deflate): Compressor {
-  const block = new ByteBuffer();
+  const held = new ByteBuffer();
   let header: Uint8Array = GZIP_HEADER;
   let checksum = 0;
   let length = 0;
 
-  async function flush(finishFlush: number, trailer: Uint8Array): Promise<Uint8Array> {
+  async function flush(
+    block: Uint8Array,
+    finishFlush: number,
+    trailer: Uint8Array,
+  ): Promise<Uint8Array> {
     const start = header;
-    const deflated = deflate(block.filled(), {
-      level: 1,
+    const deflated = deflate(block, {
+      ...FAST,
       finishFlush,
       chunkSize: Math.max(1024, block.length >> 1),
     });
     header = NOTHING;
-    block.length = 0;
+    held.length = 0;
     return start.length + trailer.length === 0
       ? deflated
       : concatBytes([start, await deflated, trailer]);
@@ -44,16 +55,20 @@ function gzipInBlocks(deflate: Deflate): Compressor {
 
   return {
     async push(bytes) {
-      block.append(bytes);
       checksum = crc32(bytes, checksum);
       length += bytes.length;
-      return block.length < LEAST_BLOCK_BYTES ? NOTHING : flush(constants.Z_SYNC_FLUSH, NOTHING);
+      const isHeld = held.length > 0 || bytes.length < LEAST_BLOCK_BYTES;
+      if (isHeld) held.append(bytes);
+      const block = isHeld ? held.filled() : bytes;
+      return block.length < LEAST_BLOCK_BYTES
+        ? NOTHING
+        : flush(block, constants.Z_SYNC_FLUSH, NOTHING);
     },
     finish() {
       const trailer = Buffer.alloc(8);
       trailer.writeUInt32LE(checksum, 0);
       trailer.writeUInt32LE(length >>> 0, 4);
-      return flush(constants.Z_FINISH, trailer);
+      return flush(held.filled(), constants.Z_FINISH, trailer);
     },
   };
 }
@@ -63,15 +78,14 @@ function codecOn(deflate: Deflate): Codec {
     gzip: () => gzipInBlocks(deflate),
     // The pipeline hands any error to whoever iterates its last stream.
     gunzip: (chunks) => pipeline(chunks, createGunzip({ chunkSize: CHUNK_BYTES }), () => {}),
-    // node:zlib gives 0 for an empty view, whatever the checksum so far.
-    crc32: (bytes, previous) => (bytes.length === 0 ? previous : crc32(bytes, previous)),
+    crc32,
     isUtf8,
   };
 }
 
 /** Compresses on Node's thread pool, so the calling thread stays free. */
 export const zlibCodec: Codec = codecOn((bytes, options) =>
-  promisify(deflateRaw)(bytes.slice(), options),
+  promisify(deflateRaw)(new Uint8Array(bytes), options),
 );
 
 /** For workers, which would otherwise queue for the four threads that the host shares. */

@@ -6,33 +6,46 @@ import { job, report, shape } from './job.js';
 // The query writes the same compact Turtle as turtlelake. It is spared what this data does not
 // need: prefixes in each file, exponents, NaN, a bound on file size, checksums and a flush to disk.
 
-const escaped = (field) => `replace(replace(replace(replace(${field}, '\\', '\\\\'), '"', '\\"'), chr(10), '\\n'), chr(13), '\\r')`;
+const escaped = (field) =>
+  `replace(replace(replace(replace(${field}, '\\', '\\\\'), '"', '\\"'), chr(10), '\\n'), chr(13), '\\r')`;
 const TYPES = {
   int: ['INTEGER', (field) => ['', field, '']],
   boolean: ['BOOLEAN', (field) => ['', field, '']],
   double: ['DOUBLE', (field) => ['', field, 'e0']],
   string: ['VARCHAR', (field) => ['"', escaped(field), '"']],
-  'timestamp-millis': ['TIMESTAMP', (field) => ['"', `strftime(${field}, '%Y-%m-%dT%H:%M:%S.%g')`, 'Z"^^xsd:dateTime']],
+  'timestamp-millis': [
+    'TIMESTAMP',
+    (field) => ['"', `strftime(${field}, '%Y-%m-%dT%H:%M:%S.%g')`, 'Z"^^xsd:dateTime'],
+  ],
 };
 
 const key = keyOf(shape).map((field) => (field === 'idx' ? field : `url_encode(${field})`));
-const subject = key.length === 1 ? `'s:', ${key[0]}` : `'<${BASE}reading/', ${key.join(", '/', ")}, '>'`;
+const subject =
+  key.length === 1 ? `'s:', ${key[0]}` : `'<${BASE}reading/', ${key.join(", '/', ")}, '>'`;
 const properties = shape.columns.map(([field, type]) => {
   const [before, value, after] = TYPES[typeName(type)][1](field);
-  return [`';:${field} ${before}'`, value, ...(after ? [`'${after}'`] : [])].join(Array.isArray(type) ? ' || ' : ', ');
+  return [`';:${field} ${before}'`, value, ...(after ? [`'${after}'`] : [])].join(
+    Array.isArray(type) ? ' || ' : ', ',
+  );
 });
-const sqlType = (type) => (job.shape === 'offsets' && type.logicalType ? 'TIMESTAMPTZ' : TYPES[typeName(type)][0]);
+const sqlType = (type) =>
+  job.shape === 'offsets' && type.logicalType ? 'TIMESTAMPTZ' : TYPES[typeName(type)][0];
 const columns = shape.columns.map(([field, type]) => `'${field}': '${sqlType(type)}'`);
 const utc = job.shape === 'offsets' ? 'REPLACE (make_timestamp(epoch_us(ts)) AS ts)' : '';
 
 mkdirSync(job.output, { recursive: true });
-const connection = await (await DuckDBInstance.create(':memory:', { preserve_insertion_order: 'false', autoinstall_known_extensions: 'false' })).connect();
+const connection = await (
+  await DuckDBInstance.create(':memory:', {
+    preserve_insertion_order: 'false',
+    autoinstall_known_extensions: 'false',
+  })
+).connect();
 await connection.run(`
   COPY (
     SELECT concat(${subject}, ' a b:readings', ${properties.join(', ')}, ' .')
     FROM (SELECT * ${utc} FROM read_csv('${job.input}', header = true, auto_detect = false, quote = '"', escape = '"', columns = {${columns.join(', ')}}))
   ) TO '${job.output}/parts' (
-    FORMAT csv, HEADER false, QUOTE '', ESCAPE '', PER_THREAD_OUTPUT ${process.env.PT ?? true},
+    FORMAT csv, HEADER false, QUOTE '', ESCAPE '', PER_THREAD_OUTPUT true,
     ${job.compress ? "COMPRESSION gzip, FILE_EXTENSION 'ttl.gz'" : "FILE_EXTENSION 'ttl'"}
   )`);
 report();

@@ -1,0 +1,1 @@
+console.log(JSON.stringify({ peakBytes: process.resourceUsage().maxRSS * 1024 }));

@@ -1,0 +1,56 @@
+import { existsSync, mkdtempSync, readdirSync, rmSync } from 'node:fs';
+import { availableParallelism, cpus, tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { generate } from './generate.js';
+import { measure } from './measure.js';
+import { checkSameGraph } from './same-graph.js';
+import { SHAPES } from './shapes.js';
+import { WORKLOADS } from './workloads.js';
+
+const SAMPLE_ROWS = 2000;
+const RUNS = 7;
+
+const names = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(WORKLOADS);
+const unknown = names.filter((name) => !(name in WORKLOADS));
+if (unknown.length > 0)
+  throw new Error(
+    `No workload ${unknown.join(', ')}. Choose from ${Object.keys(WORKLOADS).join(', ')}.`,
+  );
+
+const scratch = mkdtempSync(join(tmpdir(), 'turtlelake-bench-'));
+process.on('exit', () => rmSync(scratch, { recursive: true }));
+process.on('SIGINT', () => process.exit(130));
+
+function inputOf(shape, rows) {
+  const folder = join(scratch, `${shape}-${rows}`);
+  if (!existsSync(folder)) generate(SHAPES[shape], rows, folder);
+  const files = readdirSync(folder);
+  return join(folder, files.length === 1 ? files[0] : files[0].replace(/\d+/, '*'));
+}
+
+const megabytes = (bytes) => `${(bytes / 1e6).toFixed(0)} MB`;
+
+console.log(`Node ${process.version}, ${availableParallelism()} cores of ${cpus()[0].model}\n`);
+console.log('| Workload | Engine | Time | Ratio | Output | Peak memory | Longest stall |');
+console.log('| --- | --- | --- | --- | --- | --- | --- |');
+for (const name of names) {
+  const { shape = 'main', rows, compress = false, runs = RUNS, entries } = WORKLOADS[name];
+  const job = { shape, compress, output: join(scratch, 'output') };
+  checkSameGraph(
+    entries.filter((entry) => !entry.writesNothing),
+    { ...job, input: inputOf(shape, SAMPLE_ROWS) },
+  );
+  const results = measure(entries, { ...job, input: inputOf(shape, rows) }, runs);
+  results.forEach(({ seconds, outputBytes, peakBytes, stallMillis }, index) => {
+    const cells = [
+      index === 0 ? name : '',
+      entries[index].label ?? entries[index].engine,
+      `${seconds.toFixed(2)} s`,
+      index === 0 ? '' : `${(seconds / results[0].seconds).toFixed(2)}×`,
+      megabytes(outputBytes),
+      megabytes(peakBytes),
+      stallMillis ? `${stallMillis.toFixed(0)} ms` : '',
+    ];
+    console.log(`| ${cells.join(' | ')} |`);
+  });
+}
