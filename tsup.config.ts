@@ -11,6 +11,8 @@ export default defineConfig([
     dts: true,
     // Without it, each CommonJS entry gets its own copy of every class.
     splitting: true,
+    // Has Rollup make the CommonJS chunks. The default converter breaks `??` around `yield`.
+    treeshake: true,
     shims: true,
     clean: ['!worker.cjs'],
   },

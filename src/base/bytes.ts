@@ -13,9 +13,11 @@ export const enum Byte {
   Zero = 0x30,
   Nine = 0x39,
   Colon = 0x3a,
+  UpperE = 0x45,
   UpperT = 0x54,
   UpperZ = 0x5a,
   Backslash = 0x5c,
+  LowerE = 0x65,
   FirstNonAscii = 0x80,
 }
 

@@ -18,7 +18,7 @@ export function optionsOf<T>(rules: OptionRules<T>): v.GenericSchema<unknown, T>
     v.rawCheck(({ dataset, addIssue }) => {
       const input = dataset.value;
       if (typeof input !== 'object' || input === null) return;
-      for (const [key, value] of Object.entries(input)) {
+      for (const [key, value] of Object.entries(input as Record<string, unknown>)) {
         if (known.includes(key) || value === undefined) continue;
         const step = { type: 'unknown', origin: 'key', input, key, value } as const;
         addIssue({ message: `is not an option. ${suggest(key, known)}`, path: [step] });

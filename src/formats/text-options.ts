@@ -25,6 +25,7 @@ export const spellingRules: OptionRules<SpellingOptions> = {
   ),
   ambiguousTime: v.optional(v.picklist(['earlier', 'later'])),
   dateOrder: v.optional(v.picklist(['day-first', 'month-first'])),
+  dateNumbers: v.optional(v.picklist(['avro', 'spreadsheet'])),
   decimalSeparator: v.optional(v.picklist(['.', ','])),
 };
 

@@ -3,6 +3,12 @@ import { promisify } from 'node:util';
 
 type Soon<T> = T | Promise<T>;
 
+export interface FileStats {
+  readonly ino: number;
+  readonly size: number;
+  readonly mtimeMs: number;
+}
+
 /** The system calls that reading and writing make over and over. */
 export interface FileCalls {
   open(path: string, flags: string): Soon<number>;
@@ -14,7 +20,7 @@ export interface FileCalls {
     position: number,
   ): Soon<number>;
   write(fd: number, buffer: Uint8Array, offset: number): Soon<number>;
-  fstat(fd: number): Soon<fs.Stats>;
+  fstat(fd: number): Soon<FileStats>;
   close(fd: number): Soon<void>;
 }
 

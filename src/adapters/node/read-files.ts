@@ -1,6 +1,7 @@
-import { stat } from 'node:fs/promises';
+import fs from 'node:fs';
 import { isAbsolute, resolve, sep } from 'node:path';
 import { fileURLToPath } from 'node:url';
+import { promisify } from 'node:util';
 import { ok, ResultAsync, safeTry } from 'neverthrow';
 import { fail, quote } from '../../base/errors.js';
 import type { Outcome } from '../../base/results.js';
@@ -8,10 +9,12 @@ import { byName } from '../../ports/file-store.js';
 import type { FileSource, SourceFile } from '../../ports/source.js';
 import { backgroundCalls } from './file-calls.js';
 import { io } from './io-error.js';
-import { LOCAL_FILES, openLocalFile, versionOf } from './open-local-file.js';
+import { LOCAL_FILES, localFileOpener, versionOf } from './open-local-file.js';
 
 /** Few enough that handling the answers does not stall the host. */
 const FILES_AT_ONCE = 256;
+// Takes half the time of the one in node:fs/promises.
+const stat = promisify(fs.stat);
 
 function describe(name: string, cwd: string): Outcome<SourceFile> {
   const address = resolve(cwd, name);
@@ -66,5 +69,5 @@ export function readFiles(patterns: string | URL | readonly (string | URL)[]): F
         ? ok([...files.values()].sort(byName))
         : fail('no-input', 'readFiles got an empty list.');
     });
-  return { kind: LOCAL_FILES, list, open: (file) => openLocalFile(backgroundCalls, file) };
+  return { kind: LOCAL_FILES, list, open: localFileOpener(backgroundCalls) };
 }

@@ -4,14 +4,14 @@ import type { Task } from '../../pipeline/task.js';
 import { nodeClock } from './clock.js';
 import { blockingCalls } from './file-calls.js';
 import { LocalFileStore } from './local-file-store.js';
-import { openLocalFile } from './open-local-file.js';
+import { localFileOpener } from './open-local-file.js';
 import { blockingZlibCodec } from './zlib-codec.js';
 
 workerpool.worker({
   run: (task: Task, location: string) =>
     runTask(
       task,
-      { open: (file) => openLocalFile(blockingCalls, file) },
+      { open: localFileOpener(blockingCalls) },
       {
         files: new LocalFileStore(location, blockingCalls),
         codec: blockingZlibCodec,

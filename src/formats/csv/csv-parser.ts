@@ -1,4 +1,5 @@
 import { err, ok, type Result } from 'neverthrow';
+import { Byte } from '../../base/bytes.js';
 import { LakeError } from '../../base/errors.js';
 import { MAX_RECORD_BYTES } from '../../base/limits.js';
 import { Batch } from '../../model/batch.js';
@@ -23,6 +24,8 @@ export class CsvParser {
   private readonly finder: LayoutFinder;
   private readonly spelling: Spelling;
   private rows: RowReader | undefined;
+  /** The last layout found. It serves the next file too, if that has the same bytes at its top. */
+  private known: { layout: Layout; rows: RowReader; top: Uint8Array | undefined } | undefined;
   private stopAt = Infinity;
 
   constructor(
@@ -105,17 +108,41 @@ export class CsvParser {
   }
 
   private readLayout(): LakeError | undefined {
-    const { input, batch } = this;
+    const { input } = this;
+    const { bytes } = this.batch.data;
+    const top = this.known?.top;
+    if (
+      top === undefined ||
+      top.length > input.limit ||
+      top.some((byte, at) => byte !== bytes[at]) ||
+      bytes[top.length] === Byte.LineFeed
+    ) {
+      this.known = undefined;
+      const error = this.findLayout();
+      if (error) return error;
+    }
+    if (this.known === undefined) return undefined;
+    ({ layout: this.layout, rows: this.rows } = this.known);
+    this.lines = this.layout.lines;
+    input.at = this.layout.dataStart;
+    return undefined;
+  }
+
+  private findLayout(): LakeError | undefined {
+    const { input, batch, options } = this;
     const found = this.finder.find(batch.data, input.limit, input.isEnd);
     // A header in another encoding cannot match, and the encoding is the cause to report.
     if (!this.isText(0, found.isErr() ? input.limit : (found.value?.dataStart ?? 0)))
       return notUtf8();
     if (found.isErr()) return found.error;
-    if (found.value === undefined) return undefined;
-    this.layout = found.value;
-    this.lines = this.layout.lines;
-    input.at = this.layout.dataStart;
-    this.rows = new RowReader(batch, this.layout, this.spelling, this.options.nullValues ?? []);
+    const layout = found.value;
+    if (layout === undefined) return undefined;
+    const rows = new RowReader(batch, layout, this.spelling, options.nullValues ?? []);
+    this.known = {
+      layout,
+      rows,
+      top: layout.isSure ? batch.data.bytes.slice(0, layout.dataStart) : undefined,
+    };
     return undefined;
   }
 

@@ -13,6 +13,8 @@ export interface Layout extends HeaderMatch {
   readonly dataStart: number;
   /** The lines before `dataStart`. */
   readonly lines: number;
+  /** Whether the bytes before `dataStart` settle the layout alone. */
+  readonly isSure: boolean;
 }
 
 interface Candidate {
@@ -32,19 +34,21 @@ const LONGEST_HEADER = 1024 * 1024;
 /** Finds the layout of each file of one table, from the bytes at the file's top. */
 export class LayoutFinder {
   private readonly matcher: HeaderMatcher;
+  /** The first line that names this many columns is the header. A title may name one by chance. */
+  private readonly sureScore: number;
 
   constructor(
     private readonly table: Table,
     private readonly options: CsvOptions,
   ) {
     this.matcher = new HeaderMatcher(table);
+    this.sureScore = Math.min(2, table.columns.length);
   }
 
   /** Undefined if the lines before `limit` do not settle it, or if the file is blank. */
   find(data: ByteBuffer, limit: number, isEnd: boolean): Result<Layout | undefined, LakeError> {
     const { header = true, delimiter, titleRows } = this.options;
     const { bytes } = data;
-    const sure = header ? Math.min(2, this.table.columns.length) : 0;
     let delimiters = delimiter === undefined ? USUAL_DELIMITERS : [delimiter];
     let linesToSkip = titleRows ?? 0;
     let triesLeft = titleRows === undefined ? MOST_TITLE_LINES : 1;
@@ -74,7 +78,7 @@ export class LayoutFinder {
         if (best === undefined || candidate.score > best.score) best = candidate;
       }
       if (!header) return ok(this.byPosition(best!.delimiter, start, line - 1));
-      triesLeft = best!.score >= sure ? 0 : triesLeft - 1;
+      triesLeft = best!.score >= this.sureScore ? 0 : triesLeft - 1;
     }
     if (best === undefined || (triesLeft > 0 && !isEnd)) return ok(undefined);
     return this.byName(best, data, limit, isEnd);
@@ -95,11 +99,11 @@ export class LayoutFinder {
 
   private byPosition(delimiter: number, dataStart: number, lines: number): Layout {
     const targets = this.table.columns.map((_, index) => index);
-    return { targets, skipped: [], absent: [], delimiter, dataStart, lines };
+    return { targets, skipped: [], absent: [], delimiter, dataStart, lines, isSure: false };
   }
 
   private byName(
-    { record, delimiter, line }: Candidate,
+    { record, delimiter, line, score }: Candidate,
     data: ByteBuffer,
     limit: number,
     isEnd: boolean,
@@ -116,6 +120,12 @@ export class LayoutFinder {
       dataStart = units.next;
       lines += units.lines;
     }
-    return ok({ ...match.value, delimiter, dataStart, lines });
+    return ok({
+      ...match.value,
+      delimiter,
+      dataStart,
+      lines,
+      isSure: score >= this.sureScore && !this.options.unitRows,
+    });
   }
 }

@@ -1,3 +1,4 @@
+import { Byte } from '../../base/bytes.js';
 import type { Batch } from '../batch.js';
 import { asIs, type Canonical, expected, isNumeric, type ScalarType } from './value-type.js';
 
@@ -7,15 +8,34 @@ const FALSE = /^(?:false|f|no|n|0)$/i;
 const enum Word {
   True = 0x65757274,
   Fals = 0x736c6166,
-  LetterE = 0x65,
+  LowerCase = 0x20202020,
+}
+
+/** 1 if no bit differs, and else 0. It takes no branch, since the next word is hard to predict. */
+function isSame(differences: number): number {
+  return Math.clz32(differences) >> 5;
+}
+
+/** Reads true and false in any case, and 1 and 0. */
+function readRespelled(batch: Batch, at: number, cell: number): number {
+  const { data } = batch;
+  const { bytes, view, length: copy } = data;
+  const word = view.getInt32(at, true) | Word.LowerCase;
+  const isFalseWord = isSame((word ^ Word.Fals) | ((bytes[at + 4]! | 0x20) ^ Byte.LowerE));
+  const isWord = isSame(word ^ Word.True) | isFalseWord;
+  if ((isWord === 0 && (bytes[at]! & ~1) !== Byte.Zero) || !data.hasRoom(5)) return -1;
+  const isFalse = isFalseWord | isSame(bytes[at]! ^ Byte.Zero);
+  view.setInt32(copy, Word.True + isFalse * (Word.Fals - Word.True), true);
+  bytes[copy + 4] = Byte.LowerE;
+  batch.setPlain(cell, copy, (data.length += 4 + isFalse));
+  return at + (isWord === 0 ? 1 : 4 + isFalse);
 }
 
 function quickBoolean(batch: Batch, at: number, cell: number): number {
   const { bytes, view } = batch.data;
   const word = view.getInt32(at, true);
-  // Arithmetic in place of a branch, because the processor cannot predict which word comes next.
-  const isFalse = Math.clz32((word ^ Word.Fals) | (bytes[at + 4]! ^ Word.LetterE)) >> 5;
-  if (((Math.clz32(word ^ Word.True) >> 5) | isFalse) === 0) return -1;
+  const isFalse = isSame((word ^ Word.Fals) | (bytes[at + 4]! ^ Byte.LowerE));
+  if ((isSame(word ^ Word.True) | isFalse) === 0) return readRespelled(batch, at, cell);
   const end = at + 4 + isFalse;
   batch.setPlain(cell, at, end);
   return end;

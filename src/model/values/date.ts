@@ -3,7 +3,7 @@ import type { Batch } from '../batch.js';
 import { parseClock } from './clock-text.js';
 import { formatDay, parseLeadingDate } from './date-text.js';
 import { isDateAt, IsoLength } from './iso-bytes.js';
-import type { Spelling } from './spelling.js';
+import { type Spelling, STANDARD_SPELLING } from './spelling.js';
 import {
   asIs,
   type Canonical,
@@ -18,6 +18,11 @@ const WHAT = 'a date such as 2024-03-05';
 /** Avro's own form. Eight digits would pass the year 9999, so they are read as yyyymmdd. */
 const DAY_COUNT = /^-?\d{1,7}$/;
 
+const SERIAL_OF_1970 = 25_569;
+/** As days since 1970, these two are the years 2050 and 2170. */
+export const SERIAL_OF_1980 = 29_221;
+const SERIAL_OF_2100 = 73_051;
+
 export const BEFORE_CLOCK = /^(?:t|,? +(?:at )?)/i;
 
 function quickDate(batch: Batch, at: number, cell: number): number {
@@ -26,9 +31,18 @@ function quickDate(batch: Batch, at: number, cell: number): number {
   return at + IsoLength.Date;
 }
 
+function fromDayCount(days: number, { dateNumbers }: Spelling): Canonical {
+  if (dateNumbers === 'spreadsheet') return formatDay(days - SERIAL_OF_1970);
+  if (dateNumbers === 'avro' || days < SERIAL_OF_1980 || days > SERIAL_OF_2100)
+    return formatDay(days);
+  return new Refusal(
+    "This could be a spreadsheet's serial number or days since 1970. Set dateNumbers to 'spreadsheet' or 'avro'.",
+  );
+}
+
 function fromText(given: string, spelling: Spelling): Canonical {
   const text = given.trim();
-  if (DAY_COUNT.test(text)) return formatDay(Number(text));
+  if (DAY_COUNT.test(text)) return fromDayCount(Number(text), spelling);
   const date = parseLeadingDate(text, spelling) ?? expected(WHAT);
   if (date instanceof Refusal) return date;
   if (date.rest === '') return formatDay(date.day);
@@ -49,9 +63,8 @@ export const dateType: ScalarType = {
       const day = value.getTime() / MILLIS_PER_DAY;
       return Number.isInteger(day) ? formatDay(day) : expected('a Date at midnight UTC');
     }
-    return typeof value === 'string' || isNumeric(value)
-      ? fromText(String(value), spelling)
-      : expected(WHAT);
+    if (isNumeric(value)) return fromText(String(value), STANDARD_SPELLING);
+    return typeof value === 'string' ? fromText(value, spelling) : expected(WHAT);
   },
   matches: (value) => value instanceof Date,
   toJson: inQuotes,

@@ -1,52 +1,12 @@
-import { Byte, skipDigits, skipMinus } from '../../base/bytes.js';
+import { Byte } from '../../base/bytes.js';
 import { nearestFloat, shortestFloat } from './float32.js';
 import { numberFromValue, parseNumber } from './number-text.js';
-import { isShortest } from './shortest-digits.js';
+import { quickFloating } from './quick-floating.js';
 import type { Spelling } from './spelling.js';
-import {
-  type Canonical,
-  inQuotes,
-  isNumeric,
-  type QuickReader,
-  Refusal,
-  type ScalarType,
-} from './value-type.js';
+import { type Canonical, inQuotes, isNumeric, Refusal, type ScalarType } from './value-type.js';
 
 const WHAT = 'a number';
 const NOT_FINITE = /^([+-]?)(?:(nan)|inf|infinity)$/i;
-/** Canonical text has an exponent for anything below 0.000001. */
-const MOST_LEADING_ZEROS = 5;
-
-function quickFloating(isFloat: boolean): QuickReader {
-  const alwaysKept = isFloat ? 6 : 15;
-  const mostNeeded = isFloat ? 9 : 17;
-  return (batch, at, cell) => {
-    const { bytes, view } = batch.data;
-    const start = skipMinus(bytes, at);
-    const point = skipDigits(view, start);
-    const startsWithZero = bytes[start] === Byte.Zero;
-    if (point === start || (startsWithZero && point - start > 1)) return -1;
-    const next = bytes[point] === Byte.Dot ? skipDigits(view, point + 1) : point;
-
-    let end = next;
-    while (end > point && bytes[end - 1]! <= Byte.Zero) end--;
-    let digits = end === point ? point - start : end - start - 1;
-    if (startsWithZero && end > point) {
-      let first = point + 1;
-      while (bytes[first] === Byte.Zero) first++;
-      if (first - point - 1 > MOST_LEADING_ZEROS) return -1;
-      digits = end - first;
-    }
-    if (
-      digits > alwaysKept &&
-      (digits > mostNeeded || !isShortest(bytes, start, point, end, isFloat))
-    ) {
-      return -1;
-    }
-    batch.setPlain(cell, at, end);
-    return next;
-  };
-}
 
 function formatDouble(value: number): string {
   if (!Number.isFinite(value)) return Number.isNaN(value) ? 'NaN' : value > 0 ? 'INF' : '-INF';

@@ -10,6 +10,7 @@ export interface DecimalNumber {
 
 const PLAIN = /^([+\-−]?)(\d*)(?:\.(\d*))?(?:[eE]([+-]?\d{1,9}))?$/;
 const GROUPED = /^[+\-−]?[1-9]\d{0,2}([,'’ \u00a0\u202f])(?:\d{2,3}\1)*\d{3}(?:\.\d*)?$/;
+const ACCOUNTING_NEGATIVE = /^(?:\(([\d.,]+)\)|([\d.,]+)-)$/;
 const GROUP_MARKS = /[,'’ \u00a0\u202f]/g;
 const ONE_COMMA_GROUP = /^[+\-−]?\d{1,3},\d{3}$/;
 const DECIMAL_COMMA = /^[+\-−]?[\d.' \u00a0\u202f]*,\d+(?:[eE][+-]?\d+)?$/;
@@ -47,7 +48,7 @@ export function parseNumber(
   spelling: Spelling,
   what: string,
 ): DecimalNumber | Refusal {
-  let text = given.trim();
+  let text = given.trim().replace(ACCOUNTING_NEGATIVE, '-$1$2');
   if (spelling.decimalSeparator === ',') {
     text = text.replace(/[.,]/g, (mark) => (mark === '.' ? ',' : '.'));
   }

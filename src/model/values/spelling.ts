@@ -8,6 +8,11 @@ export interface SpellingOptions {
   readonly ambiguousTime?: 'earlier' | 'later';
   /** The order of day and month in a date such as 01/02/2024. By default it is refused. */
   readonly dateOrder?: 'day-first' | 'month-first';
+  /**
+   * What text such as 45356 is in a date column: Avro's days since 1970, or a spreadsheet's serial.
+   * By default it is Avro's count, unless that gives a date which suggests otherwise.
+   */
+  readonly dateNumbers?: 'avro' | 'spreadsheet';
   /** By default a point, and a number that could be read either way is refused. */
   readonly decimalSeparator?: '.' | ',';
 }
@@ -17,10 +22,10 @@ export interface Spelling extends Omit<SpellingOptions, 'timeZone'> {
 }
 
 /** How canonical text is spelled, and so how it is read back. */
-export const STANDARD_SPELLING: Spelling = { decimalSeparator: '.' };
+export const STANDARD_SPELLING: Spelling = { decimalSeparator: '.', dateNumbers: 'avro' };
 
 export function spellingOf(options: SpellingOptions): Spelling {
-  const { timeZone, ambiguousTime, dateOrder, decimalSeparator } = options;
+  const { timeZone, ambiguousTime, dateOrder, dateNumbers, decimalSeparator } = options;
   const zone = timeZone === undefined || timeZone === 'UTC' ? undefined : new TimeZone(timeZone);
-  return { zone, ambiguousTime, dateOrder, decimalSeparator };
+  return { zone, ambiguousTime, dateOrder, dateNumbers, decimalSeparator };
 }

@@ -7,7 +7,7 @@ import {
   parseUnits,
 } from './clock-text.js';
 import { formatDay, parseLeadingDate } from './date-text.js';
-import { BEFORE_CLOCK } from './date.js';
+import { BEFORE_CLOCK, SERIAL_OF_1980 } from './date.js';
 import { quickTimestamp } from './quick-timestamp.js';
 import type { Spelling } from './spelling.js';
 import {
@@ -20,9 +20,11 @@ import {
 } from './value-type.js';
 
 const WHAT = 'a timestamp such as 2024-03-05T09:30:00';
+const UNITS = { 3: 'milliseconds', 6: 'microseconds', 9: 'nanoseconds' };
 const MIDNIGHT: ClockTime = { seconds: 0, fraction: '' };
-const LOOKS_LIKE_DATE =
-  /^(?:19|20)\d\d(?:0[1-9]|1[0-2])(?:0[1-9]|[12]\d|3[01])(?:[0-2]\d[0-5]\d[0-5]\d)?$/;
+const DATE_AND_CLOCK_DIGITS = /^(?:19|20)\d\d[01]\d[0-3]\d[0-2]\d[0-5]\d[0-5]\d$/;
+/** A count in too coarse a unit, a spreadsheet's serial and yyyymmdd all fall before March 1970. */
+const SUSPECT_SECONDS = 59 * SECONDS_PER_DAY;
 
 function instantOf(wallClock: number, { zone, ambiguousTime }: Spelling): number | Refusal {
   if (zone === undefined) return wallClock;
@@ -57,11 +59,16 @@ export function timestampType(digits: FractionDigits, isLocal: boolean): ScalarT
 
   function fromText(given: string, spelling: Spelling): Canonical {
     const text = given.trim();
-    if (LOOKS_LIKE_DATE.test(text)) {
-      return new Refusal(`These digits could be a date or a count since 1970. Write ${WHAT}.`);
-    }
     const counted = parseUnits(text, digits);
-    if (counted) return format(counted);
+    if (counted) {
+      const isSuspect =
+        (Number(text) >= SERIAL_OF_1980 && counted.seconds < SUSPECT_SECONDS) ||
+        DATE_AND_CLOCK_DIGITS.test(text);
+      if (spelling.dateNumbers === 'avro' || !isSuspect) return format(counted);
+      return new Refusal(
+        `This does not look like ${UNITS[digits]} since 1970. If it is, set dateNumbers to 'avro'; if not, write ${WHAT}.`,
+      );
+    }
 
     const date = parseLeadingDate(text, spelling) ?? expected(WHAT);
     if (date instanceof Refusal) return date;

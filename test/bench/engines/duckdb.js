@@ -33,6 +33,9 @@ const sqlType = (type) =>
 const columns = shape.columns.map(([field, type]) => `'${field}': '${sqlType(type)}'`);
 const utc = job.shape === 'offsets' ? 'REPLACE (make_timestamp(epoch_us(ts)) AS ts)' : '';
 
+// Its parallel reader takes the quoted line breaks of this shape for rows, and fails.
+const parallel = job.shape !== 'line-breaks';
+
 mkdirSync(job.output, { recursive: true });
 const connection = await (
   await DuckDBInstance.create(':memory:', {
@@ -43,7 +46,7 @@ const connection = await (
 await connection.run(`
   COPY (
     SELECT concat(${subject}, ' a b:readings', ${properties.join(', ')}, ' .')
-    FROM (SELECT * ${utc} FROM read_csv('${job.input}', header = true, auto_detect = false, quote = '"', escape = '"', columns = {${columns.join(', ')}}))
+    FROM (SELECT * ${utc} FROM read_csv('${job.input}', header = true, auto_detect = false, parallel = ${parallel}, quote = '"', escape = '"', columns = {${columns.join(', ')}}))
   ) TO '${job.output}/parts' (
     FORMAT csv, HEADER false, QUOTE '', ESCAPE '', PER_THREAD_OUTPUT true,
     ${job.compress ? "COMPRESSION gzip, FILE_EXTENSION 'ttl.gz'" : "FILE_EXTENSION 'ttl'"}

@@ -1,0 +1,53 @@
+import { errAsync } from 'neverthrow';
+import { DataStore, LakeError, MemoryFileStore, Pipeline } from '../../src/index.js';
+import { BASE, schemaOf, value } from './helpers.js';
+
+export const DEFINITION = {
+  model: 'shop',
+  entity: 'items',
+  schema: schemaOf({ id: 'int', name: ['null', 'string'] }),
+  rdf: { base: BASE, subject: 'item/{id}' },
+};
+export const APPEND = { strategy: 'full-refresh-append' };
+
+export const items = (count, from = 0) =>
+  Array.from({ length: count }, (_, index) => ({ id: from + index, name: `item ${from + index}` }));
+export const csvOf = (records) =>
+  `id,name\n${records.map(({ id, name }) => `${id},${name}\n`).join('')}`;
+export const memoryStore = async (settings, files = new MemoryFileStore()) =>
+  value(await DataStore.open(files, settings));
+export const pipelineOn = (store, changes) =>
+  value(Pipeline.create(store, { ...DEFINITION, ...changes }));
+
+export const triplesOf = (records) =>
+  records
+    .flatMap(({ id, name }) => [
+      `<item/${id}> <rdf:type> <items>`,
+      `<item/${id}> <items#id> "${id}"^^xsd:integer`,
+      ...(name ? [`<item/${id}> <items#name> ${JSON.stringify(name)}`] : []),
+    ])
+    .sort();
+
+export const ioFailure = () => errAsync(new LakeError('io', 'The disk failed.'));
+
+/** Sends every call to a file store, and to its writers, through `around(name, call, path)`. */
+export function intercepted(target, around, path) {
+  return new Proxy(target, {
+    get(_, name) {
+      if (typeof target[name] !== 'function' || name === 'abort') return target[name];
+      return (...given) => {
+        const outcome = around(name, () => target[name](...given), path ?? given[0]);
+        return name === 'openWriter'
+          ? outcome.map((writer) => intercepted(writer, around, given[0]))
+          : outcome;
+      };
+    },
+  });
+}
+
+export async function pathsIn(files, folder) {
+  const nested = value(await files.list(folder)).map(({ name, isFolder }) =>
+    isFolder ? pathsIn(files, `${folder}/${name}`) : `${folder}/${name}`,
+  );
+  return (await Promise.all(nested)).flat();
+}
