@@ -1,4 +1,4 @@
-import { type Err, err, type Result, ResultAsync, safeTry } from 'neverthrow';
+import { type Err, err, ok, type Result, ResultAsync, safeTry } from 'neverthrow';
 import { LakeError, messageOf } from './errors.js';
 
 export type Outcome<T> = ResultAsync<T, LakeError>;
@@ -31,4 +31,28 @@ export function steps<Self, T>(
   body: (this: Self) => AsyncGenerator<Err<never, LakeError>, Result<T, LakeError>>,
 ): Outcome<T> {
   return safeTry(() => body.call(self));
+}
+
+async function loop(
+  step: () => Outcome<unknown>,
+  isDone: () => boolean,
+): Promise<Result<void, LakeError>> {
+  while (!isDone()) {
+    const outcome = await step();
+    if (outcome.isErr()) return err(outcome.error);
+  }
+  return ok();
+}
+
+/** For loops over chunks and batches, where a `safeTry` generator costs more than a small step. */
+export function repeat(step: () => Outcome<unknown>, isDone: () => boolean): Outcome<void> {
+  return new ResultAsync(loop(step, isDone));
+}
+
+export function inTurn<T>(items: readonly T[], step: (item: T) => Outcome<unknown>): Outcome<void> {
+  let next = 0;
+  return repeat(
+    () => step(items[next++]!),
+    () => next === items.length,
+  );
 }

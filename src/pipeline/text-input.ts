@@ -1,7 +1,7 @@
-import { ok, type Result } from 'neverthrow';
+import { ok, okAsync, type Result } from 'neverthrow';
 import type { Chunks } from '../base/chunks.js';
 import { fail, type LakeError, quoteAll } from '../base/errors.js';
-import { type Outcome, steps } from '../base/results.js';
+import { type Outcome, repeat } from '../base/results.js';
 import { CsvParser } from '../formats/csv/csv-parser.js';
 import type { Layout } from '../formats/csv/find-layout.js';
 import { transcoderFrom } from '../formats/transcoder.js';
@@ -33,21 +33,31 @@ export class TextInput {
   feed(chunks: Chunks, encoding: string | undefined, bytesRead: () => number): Outcome<void> {
     const { parser, sink } = this;
     const transcode = transcoderFrom(encoding);
-    return steps(this, async function* () {
-      for (let isEnd = false; !isEnd && !parser.isDone && !sink.isFull;) {
-        const chunk = yield* chunks();
-        parser.push(yield* transcode(chunk));
-        isEnd = chunk === undefined;
-        if (isEnd) parser.end();
-        while (!sink.isFull) {
-          const batch = yield* parser.nextBatch().andThrough(() => this.checkHeader());
-          if (batch === undefined) break;
-          yield* sink.take(batch);
-        }
-        yield* sink.advance(bytesRead());
-      }
-      return ok();
-    });
+    let isEnd = false;
+    const step = (): Outcome<void> =>
+      chunks()
+        .andTee((chunk) => (isEnd = chunk === undefined))
+        .andThen(transcode)
+        .andThen((bytes) => {
+          parser.push(bytes);
+          if (isEnd) parser.end();
+          return this.drain();
+        })
+        .andThen(() => sink.advance(bytesRead()));
+    return repeat(step, () => isEnd || parser.isDone || sink.isFull);
+  }
+
+  private drain(): Outcome<void> {
+    let isDry = false;
+    const step = (): Outcome<void> =>
+      this.parser
+        .nextBatch()
+        .andThrough(() => this.checkHeader())
+        .asyncAndThen((batch) => {
+          isDry = batch === undefined;
+          return batch ? this.sink.take(batch) : okAsync();
+        });
+    return repeat(step, () => isDry || this.sink.isFull);
   }
 
   private checkHeader(): Result<void, LakeError> {

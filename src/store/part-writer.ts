@@ -1,5 +1,5 @@
-import { ok, okAsync, ResultAsync } from 'neverthrow';
-import { finishing, type Outcome, steps } from '../base/results.js';
+import { okAsync, ResultAsync } from 'neverthrow';
+import { finishing, inTurn, type Outcome } from '../base/results.js';
 import type { EncodedRecords } from '../model/encoded-records.js';
 import { PartCutter, partExtension, partName } from '../partition/part-cutter.js';
 import { type Storage, type StoredFile, StoredFileWriter } from './stored-file.js';
@@ -40,13 +40,15 @@ export class PartWriter {
   }
 
   write(records: EncodedRecords): Outcome<void> {
-    return steps(this, async function* () {
-      for (const { opensPart, bytes, triples } of yield* this.cutter.cut(records)) {
-        if (opensPart) yield* this.closePart().andThen(() => this.openPart(records));
-        yield* this.append(bytes, triples);
-      }
-      return ok();
-    });
+    return this.cutter.cut(records).asyncAndThen((slices) =>
+      inTurn(slices, ({ opensPart, bytes, triples }) =>
+        opensPart
+          ? this.closePart()
+              .andThen(() => this.openPart(records))
+              .andThen(() => this.append(bytes, triples))
+          : this.append(bytes, triples),
+      ),
+    );
   }
 
   finish(): Outcome<PartFile[]> {

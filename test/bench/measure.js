@@ -3,6 +3,11 @@ import { readdirSync, rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 
+/** Without Node's own variables, since extra certificates or options slow every start. */
+const ENVIRONMENT = Object.fromEntries(
+  Object.entries(process.env).filter(([name]) => !name.startsWith('NODE_')),
+);
+
 export function partsIn(folder) {
   return readdirSync(folder, { recursive: true })
     .filter((name) => /\.ttl(\.gz)?$/.test(name))
@@ -15,7 +20,9 @@ export function runEngine(engine, job) {
   rmSync(job.output, { recursive: true, force: true });
   const script = fileURLToPath(new URL(`engines/${engine}.js`, import.meta.url));
   const startedAt = performance.now();
-  const printed = execFileSync(process.execPath, [script, JSON.stringify(job)]);
+  const printed = execFileSync(process.execPath, [script, JSON.stringify(job)], {
+    env: ENVIRONMENT,
+  });
   const seconds = (performance.now() - startedAt) / 1000;
   const parts = statSync(job.output, { throwIfNoEntry: false }) ? partsIn(job.output) : [];
   const outputBytes = parts.reduce((total, path) => total + statSync(path).size, 0);

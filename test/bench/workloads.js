@@ -10,7 +10,7 @@ const through = (route) => ({ engine: 'turtlelake-by-route', label: route, job: 
 export const WORKLOADS = {
   ttl: { rows: ROWS, entries: [ours, duckdb, byHand] },
   gz: { rows: ROWS, compress: true, runs: 3, entries: [ours, duckdb, byHand] },
-  'ttl-20m': { rows: ROWS * 10, runs: 1, entries: [ours, duckdb] },
+  'ttl-20m': { rows: ROWS * 10, runs: 3, entries: [ours, duckdb] },
   'gz-20m': { rows: ROWS * 10, compress: true, runs: 1, entries: [ours, duckdb] },
   '100-rows': {
     rows: 100,

@@ -4,6 +4,8 @@ import { dirname } from 'node:path';
 import { promisify } from 'node:util';
 import { backgroundCalls, type FileCalls, withFile, writeAll } from './file-calls.js';
 
+/** The disk is asked to catch up this often, so that little is left to wait for at the end. */
+const BYTES_BETWEEN_FLUSHES = 16 * 1024 * 1024;
 const flush = promisify(fsync);
 
 /** A new name survives a power cut only once its folder is flushed. Windows has no such call. */
@@ -22,6 +24,8 @@ export async function prepareFolder(file: string): Promise<() => Promise<void>> 
 
 /** A new file, which is on the disk once `finish` settles. */
 export class DurableFile {
+  private unflushed = 0;
+  private flushing = Promise.resolve();
   private isOpen = true;
   private isFinished = false;
 
@@ -36,11 +40,12 @@ export class DurableFile {
   }
 
   async write(bytes: Uint8Array): Promise<void> {
-    return writeAll(this.calls, this.descriptor(), bytes);
+    await writeAll(this.calls, this.descriptor(), bytes);
+    if ((this.unflushed += bytes.length) >= BYTES_BETWEEN_FLUSHES) this.flushSoon();
   }
 
   async finish(): Promise<void> {
-    await flush(this.descriptor());
+    this.flushSoon();
     await this.close();
     this.isFinished = true;
   }
@@ -48,6 +53,14 @@ export class DurableFile {
   async abort(): Promise<void> {
     if (!this.isFinished)
       await Promise.allSettled([this.close().finally(() => rm(this.path, { force: true }))]);
+  }
+
+  /** The system reports a failed flush only once, so the chain keeps it for `close`. */
+  private flushSoon(): void {
+    const fd = this.descriptor();
+    this.unflushed = 0;
+    this.flushing = this.flushing.then(() => flush(fd));
+    this.flushing.catch(() => {});
   }
 
   /** The number of a closed file may already belong to another. */
@@ -59,6 +72,6 @@ export class DurableFile {
   private async close(): Promise<void> {
     if (!this.isOpen) return;
     this.isOpen = false;
-    await this.calls.close(this.fd);
+    await this.flushing.finally(() => this.calls.close(this.fd));
   }
 }

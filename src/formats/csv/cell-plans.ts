@@ -1,3 +1,4 @@
+import { Byte, repeatedByte, skipPlainText } from '../../base/bytes.js';
 import { Size } from '../../model/batch.js';
 import type { Column, Table } from '../../model/table.js';
 import type { Spelling } from '../../model/values/spelling.js';
@@ -10,7 +11,9 @@ export interface CellPlan {
   readonly column: Column | undefined;
   /** The cell's place in its row. Skipped cells go to the spare cell after the row. */
   readonly target: number;
-  readonly quick: QuickReader | undefined;
+  readonly readBare: QuickReader;
+  /** Starts after the opening quote. */
+  readonly readQuoted: QuickReader;
   /** Text of up to this many bytes is taken as it stands. It is -1 for any other type. */
   readonly textBytes: number;
   readonly emptySize: number;
@@ -21,6 +24,24 @@ export interface CellPlan {
 const PART_OF_VALUES = /[\w+\-.: ]/;
 const ANY_LENGTH = 2 ** 30 - 1;
 
+/** Takes text that is not empty, is not padded, and has nothing to escape. */
+function quickText(stop: number, mostBytes: number): QuickReader {
+  const stops = repeatedByte(stop);
+  return (batch, at, cell) => {
+    const { bytes, view } = batch.data;
+    const end = skipPlainText(view, at, stops);
+    if (
+      end === at ||
+      end - at > mostBytes ||
+      bytes[at] === Byte.Space ||
+      bytes[end - 1] === Byte.Space
+    )
+      return -1;
+    batch.setPlain(cell, at, end);
+    return end;
+  };
+}
+
 /** One plan for each cell of a record, and a last one for any cells past those. */
 export function planCells(
   { columns }: Table,
@@ -29,34 +50,34 @@ export function planCells(
   nullValues: readonly string[],
 ): CellPlan[] {
   const isSafeDelimiter = !PART_OF_VALUES.test(String.fromCharCode(delimiter));
-  const plans = targets.map((target): CellPlan => {
-    const column = columns[target];
-    if (column === undefined) return skipping(columns.length, ANY_LENGTH);
-    const { type, nullable } = column;
-    const isString = type.kind === 'string';
-    const couldTakeNull = nullValues.some(
-      (text) => !(type.fromText(text, spelling) instanceof Refusal),
-    );
+  const plan = (
+    column: Column | undefined,
+    target: number,
+    quick: QuickReader | undefined,
+    textBytes: number,
+  ): CellPlan => {
+    const isRequired = column?.nullable === false;
+    const isString = column?.type.kind === 'string';
     return {
       column,
       target,
-      quick: isSafeDelimiter && !couldTakeNull ? type.quickReader?.(spelling) : undefined,
-      textBytes:
-        isString && !couldTakeNull ? Math.min(type.maxLength ?? ANY_LENGTH, ANY_LENGTH) : -1,
-      emptySize: isString && !nullable ? 0 : Size.Null,
-      isRequired: !isString && !nullable,
+      readBare: quick ?? quickText(delimiter, textBytes),
+      readQuoted: quick ?? quickText(Byte.Quote, textBytes),
+      textBytes,
+      emptySize: isRequired && isString ? 0 : Size.Null,
+      isRequired: isRequired && !isString,
     };
-  });
-  return [...plans, skipping(columns.length, -1)];
-}
-
-function skipping(target: number, textBytes: number): CellPlan {
-  return {
-    column: undefined,
-    target,
-    quick: undefined,
-    textBytes,
-    emptySize: Size.Null,
-    isRequired: false,
   };
+
+  const plans = targets.map((target) => {
+    const column = columns[target];
+    if (column === undefined) return plan(column, columns.length, undefined, ANY_LENGTH);
+    const { type } = column;
+    if (nullValues.some((text) => !(type.fromText(text, spelling) instanceof Refusal)))
+      return plan(column, target, undefined, -1);
+    if (type.kind === 'string')
+      return plan(column, target, undefined, Math.min(type.maxLength ?? ANY_LENGTH, ANY_LENGTH));
+    return plan(column, target, isSafeDelimiter ? type.quickReader?.(spelling) : undefined, -1);
+  });
+  return [...plans, plan(undefined, columns.length, undefined, -1)];
 }

@@ -1,10 +1,4 @@
-import {
-  Byte,
-  countCodePoints,
-  isLineBreak,
-  repeatedByte,
-  skipPlainText,
-} from '../../base/bytes.js';
+import { Byte, countCodePoints } from '../../base/bytes.js';
 import { LakeError } from '../../base/errors.js';
 import { badCell, type Batch, Size } from '../../model/batch.js';
 import type { Column } from '../../model/table.js';
@@ -19,7 +13,6 @@ import { completeRecords, hasOptionalRecords } from './optional-records.js';
 /** What `readRow` gives when the record goes on past the bytes read so far. */
 export const UNFINISHED = -1;
 
-const QUOTES = repeatedByte(Byte.Quote);
 const USUAL_NULL_MARKER = /^(?:#.*|n\/?a|null|none|nil|\\n|[-–—?.]+)$/i;
 
 /** Reads CSV records into a batch, checking each cell in the pass that finds its end. */
@@ -31,7 +24,6 @@ export class RowReader {
 
   private readonly plans: readonly CellPlan[];
   private readonly delimiter: number;
-  private readonly delimiters: number;
   private readonly scanner: CellScanner;
   private readonly nullValues: ReadonlySet<string>;
   private readonly absent: readonly { column: number; canonical: string | undefined }[];
@@ -48,7 +40,6 @@ export class RowReader {
     const { table } = batch;
     this.plans = planCells(table, layout, spelling, nullValues);
     this.delimiter = layout.delimiter;
-    this.delimiters = repeatedByte(layout.delimiter);
     this.scanner = new CellScanner(batch.data, layout.delimiter);
     this.nullValues = new Set(nullValues);
     this.hasOptionalRecords = hasOptionalRecords(table);
@@ -70,7 +61,8 @@ export class RowReader {
     const firstCell = batch.openRow(line);
     const width = plans.length - 1;
     let { bytes } = data;
-    let at = from;
+    let at = from | 0;
+    let filled = 0;
     let count = 0;
     let after: number;
     this.problem = this.lacking = undefined;
@@ -79,41 +71,38 @@ export class RowReader {
 
     do {
       const plan = plans[count < width ? count : width]!;
-      const cell = firstCell + plan.target;
+      const cell = (firstCell + plan.target) | 0;
       const first = bytes[at]!;
       let next = at;
-      if (first === delimiter || isLineBreak(first)) {
+      if (first === delimiter || first === Byte.LineFeed || first === Byte.Return) {
         this.setEmpty(plan, cell);
         after = first;
       } else {
-        const isQuoted = first === Byte.Quote;
-        const start = isQuoted ? at + 1 : at;
-        const { quick } = plan;
-        if (quick !== undefined) {
-          next = quick(batch, start, cell);
-        } else {
-          next = skipPlainText(data.view, start, isQuoted ? QUOTES : this.delimiters);
-          const isPadded = !isQuoted && (first === Byte.Space || bytes[next - 1] === Byte.Space);
-          if (next === start || next - start > plan.textBytes || isPadded) next = -1;
-          else batch.setPlain(cell, start, next);
-        }
-        if (isQuoted && next >= 0) next = bytes[next] === Byte.Quote ? next + 1 : -1;
+        next =
+          (first === Byte.Quote
+            ? this.readQuoted(plan, cell, at)
+            : plan.readBare(batch, at, cell)) | 0;
         after = next < 0 ? -1 : bytes[next]!;
-        if (after === delimiter || isLineBreak(after)) {
-          this.isBlank = false;
+        if (after === delimiter || after === Byte.LineFeed || after === Byte.Return) {
+          filled = 1;
         } else {
-          next = this.readAnyCell(plan, cell, at, limit);
+          next = this.readAnyCell(plan, cell, at, limit) | 0;
           if (next === UNFINISHED) return UNFINISHED;
           bytes = data.bytes;
           after = bytes[next]!;
         }
       }
-      count++;
-      at = next + 1;
+      count = (count + 1) | 0;
+      at = (next + 1) | 0;
     } while (after === delimiter);
 
-    if (!this.isBlank) this.closeRow(firstCell, count);
+    if (filled !== 0 || !this.isBlank) this.closeRow(firstCell, count);
     return afterLineBreak(bytes, at - 1);
+  }
+
+  private readQuoted({ readQuoted }: CellPlan, cell: number, at: number): number {
+    const end = readQuoted(this.batch, at + 1, cell);
+    return end >= 0 && this.batch.data.bytes[end] === Byte.Quote ? end + 1 : -1;
   }
 
   private setEmpty(plan: CellPlan, cell: number): void {

@@ -4,18 +4,20 @@ import { BASE, keyOf, typeName } from '../shapes.js';
 import { job, report, shape } from './job.js';
 
 // The query writes the same compact Turtle as turtlelake. It is spared what this data does not
-// need: prefixes in each file, exponents, NaN, a bound on file size, checksums and a flush to disk.
+// need: prefixes in each file, huge numbers, NaN, a bound on file size, checksums and a flush to disk.
 
 const escaped = (field) =>
   `replace(replace(replace(replace(${field}, '\\', '\\\\'), '"', '\\"'), chr(10), '\\n'), chr(13), '\\r')`;
+// DuckDB prints small numbers with an exponent of their own, and a second would be invalid.
+const exponent = (field) => `if(abs(${field}) < 1e-4 AND ${field} <> 0, '', 'e0')`;
 const TYPES = {
   int: ['INTEGER', (field) => ['', field, '']],
   boolean: ['BOOLEAN', (field) => ['', field, '']],
-  double: ['DOUBLE', (field) => ['', field, 'e0']],
-  string: ['VARCHAR', (field) => ['"', escaped(field), '"']],
+  double: ['DOUBLE', (field) => ['', field, exponent(field)]],
+  string: ['VARCHAR', (field) => ['"', escaped(field), `'"'`]],
   'timestamp-millis': [
     'TIMESTAMP',
-    (field) => ['"', `strftime(${field}, '%Y-%m-%dT%H:%M:%S.%g')`, 'Z"^^xsd:dateTime'],
+    (field) => ['"', `strftime(${field}, '%Y-%m-%dT%H:%M:%S.%g')`, `'Z"^^xsd:dateTime'`],
   ],
 };
 
@@ -24,7 +26,7 @@ const subject =
   key.length === 1 ? `'s:', ${key[0]}` : `'<${BASE}reading/', ${key.join(", '/', ")}, '>'`;
 const properties = shape.columns.map(([field, type]) => {
   const [before, value, after] = TYPES[typeName(type)][1](field);
-  return [`';:${field} ${before}'`, value, ...(after ? [`'${after}'`] : [])].join(
+  return [`';:${field} ${before}'`, value, ...(after ? [after] : [])].join(
     Array.isArray(type) ? ' || ' : ', ',
   );
 });
