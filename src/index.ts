@@ -1,6 +1,8 @@
 export { type ErrorCode, type ErrorLocation, LakeError } from './base/errors.js';
 export { CsvReader, type CsvReaderOptions } from './formats/csv/csv-reader.js';
 export type { CsvOptions, TextOptions } from './formats/reader.js';
+export { JsonPath } from './jsonpath/json-path.js';
+export type { PathSummary } from './jsonpath/list-paths.js';
 export type { Batch } from './model/batch.js';
 export type { EncodedRecords, RdfFormat } from './model/encoded-records.js';
 export { type PlainRecord, recordsOf } from './model/records.js';
@@ -14,12 +16,11 @@ export {
 } from './partition/partitioner.js';
 export type { PipelineDefinition, Strategy } from './pipeline/definition.js';
 export type { DryRun } from './pipeline/dry-run.js';
-export {
-  type DryRunOptions,
-  Pipeline,
-  type RunOptions,
-  type RunReport,
-} from './pipeline/pipeline.js';
+export type { RunReport } from './pipeline/commit-run.js';
+export { Pipeline } from './pipeline/pipeline.js';
+export type { BadRow } from './pipeline/quarantine.js';
+export type { DryRunOptions, ReplayOptions, RunOptions } from './pipeline/run-options.js';
+export type { Filter, Transform } from './pipeline/user-code.js';
 export type { Progress } from './pipeline/progress.js';
 export { type WriteOptions, writeSource, type WrittenSource } from './pipeline/write-source.js';
 export type { Clock } from './ports/clock.js';
@@ -40,4 +41,5 @@ export type { OpenRun, RunContent } from './store/open-run.js';
 export type { PartFile, PartWriter } from './store/part-writer.js';
 export type { StoreSettings } from './store/settings.js';
 export { AvroTableMapper, type Row, type TableOptions } from './table/avro-table-mapper.js';
+export type { ChildTable, TableTree } from './table/child-tables.js';
 export type { AvroSchema } from './table/parse-schema.js';

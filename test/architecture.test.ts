@@ -5,7 +5,7 @@ import { filesUnder } from './support/helpers.js';
 
 const LAYERS = [
   ['base', 'model', 'ports'],
-  ['formats', 'table', 'rdf', 'partition'],
+  ['formats', 'infer', 'jsonpath', 'table', 'rdf', 'partition'],
   ['store', 'pipeline'],
   ['adapters', 'testing'],
 ];

@@ -13,6 +13,10 @@ export const enum Byte {
   Zero = 0x30,
   Nine = 0x39,
   Colon = 0x3a,
+  OpenBracket = 0x5b,
+  CloseBracket = 0x5d,
+  OpenBrace = 0x7b,
+  CloseBrace = 0x7d,
   UpperE = 0x45,
   UpperT = 0x54,
   UpperZ = 0x5a,
@@ -38,7 +42,7 @@ export function toText(bytes: Uint8Array): string {
   return utf8Decoder.decode(bytes);
 }
 
-function isAscii(bytes: Uint8Array): boolean {
+export function isAscii(bytes: Uint8Array): boolean {
   const view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
   let seen = 0;
   let at = 0;
@@ -166,4 +170,26 @@ export function countCodePoints(bytes: Uint8Array, start: number, end: number): 
   let count = 0;
   for (let at = start; at < end; at++) if ((bytes[at]! & 0xc0) !== 0x80) count++;
   return count;
+}
+
+export function toHex(bytes: Uint8Array): string {
+  return Array.from(bytes, (byte) => byte.toString(16).padStart(2, '0')).join('');
+}
+
+export function startsWith(bytes: Uint8Array, prefix: ArrayLike<number>, at = 0): boolean {
+  for (let index = 0; index < prefix.length; index++)
+    if (bytes[at + index] !== prefix[index]) return false;
+  return true;
+}
+
+const BYTE_ORDER_MARK = [0xef, 0xbb, 0xbf];
+
+/** Where a file's text starts. */
+export function afterByteOrderMark(bytes: Uint8Array): number {
+  return startsWith(bytes, BYTE_ORDER_MARK) ? BYTE_ORDER_MARK.length : 0;
+}
+
+/** The position after the line break at `at`. */
+export function afterLineBreak(bytes: Uint8Array, at: number): number {
+  return bytes[at] === Byte.Return && bytes[at + 1] === Byte.LineFeed ? at + 2 : at + 1;
 }

@@ -1,6 +1,8 @@
-import { err, ok, okAsync, ResultAsync, safeTry } from 'neverthrow';
+import { err, ok, okAsync, ResultAsync } from 'neverthrow';
+import { ByteBuffer } from './byte-buffer.js';
+import { concatBytes } from './bytes.js';
 import type { LakeError } from './errors.js';
-import type { Outcome } from './results.js';
+import { type Outcome, repeat } from './results.js';
 
 /** Gives the next chunk, valid until the next call, or undefined at the end. */
 export type Chunks = () => Outcome<Uint8Array | undefined>;
@@ -50,9 +52,58 @@ export function forEachChunk(
   chunks: Chunks,
   take: (bytes: Uint8Array) => Outcome<void>,
 ): Outcome<void> {
-  return safeTry(async function* () {
-    for (let bytes = yield* chunks(); bytes !== undefined; bytes = yield* chunks())
-      yield* take(bytes);
-    return ok();
+  let isEnd = false;
+  const step = (): Outcome<unknown> =>
+    chunks().andThen((bytes) => (bytes ? take(bytes) : ok(void (isEnd = true))));
+  return repeat(step, () => isEnd);
+}
+
+export interface Peeked {
+  /** The first bytes, valid until `chunks` is called twice. */
+  readonly top: Uint8Array;
+  /** All of the bytes, from the start. */
+  readonly chunks: Chunks;
+}
+
+/** Reads ahead until `isEnough` says so, or the chunks end. */
+export function peek(chunks: Chunks, isEnough: (top: Uint8Array) => boolean): Outcome<Peeked> {
+  let top: Uint8Array = new Uint8Array();
+  let isEnd = false;
+  const step = (): Outcome<unknown> =>
+    chunks().map((bytes) => {
+      isEnd = bytes === undefined;
+      if (bytes) top = top.length === 0 && isEnough(bytes) ? bytes : concatBytes([top, bytes]);
+    });
+  return repeat(step, () => isEnd || isEnough(top)).map(() => {
+    let first: Uint8Array | undefined = top;
+    const again: Chunks = () => {
+      const bytes = first;
+      first = undefined;
+      return bytes !== undefined || isEnd ? okAsync(bytes) : chunks();
+    };
+    return { top, chunks: again };
   });
+}
+
+interface PushStream {
+  push(bytes: Uint8Array, isLast: boolean): void;
+}
+
+const SLICE_BYTES = 4096;
+
+/** Runs a decompressor in small steps, and throws before its output can far pass `mostBytes`. */
+export function gatherBounded(
+  bytes: Uint8Array,
+  mostBytes: number,
+  open: (take: (output: Uint8Array) => void) => PushStream,
+): Uint8Array {
+  const gathered = new ByteBuffer(bytes.length * 4);
+  const stream = open((output) => {
+    if (gathered.length + output.length > mostBytes)
+      throw new RangeError(`It holds more than ${mostBytes} bytes.`);
+    gathered.append(output);
+  });
+  for (let at = 0; at < bytes.length; at += SLICE_BYTES)
+    stream.push(bytes.subarray(at, at + SLICE_BYTES), at + SLICE_BYTES >= bytes.length);
+  return gathered.filled();
 }

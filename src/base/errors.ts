@@ -5,6 +5,7 @@ export type ErrorCode =
   | 'invalid-options'
   | 'invalid-schema'
   | 'name-collision'
+  | 'invalid-path'
   | 'invalid-mapping'
   | 'invalid-definition'
   | 'invalid-name'
@@ -13,14 +14,18 @@ export type ErrorCode =
   | 'source-failed'
   | 'source-changed'
   | 'invalid-encoding'
+  | 'malformed-input'
   | 'bad-header'
   | 'bad-row'
+  | 'too-many-bad-rows'
+  | 'outgrown-schema'
   | 'invalid-term'
   | 'record-too-large'
   | 'limit-exceeded'
   | 'missing-columns'
   | 'shrink-refused'
   | 'definition-changed'
+  | 'schema-changed'
   | 'conflict'
   | 'cancelled'
   | 'not-found'
@@ -137,6 +142,10 @@ export function fail(
   details?: ErrorDetails,
 ): Err<never, LakeError> {
   return err(new LakeError(code, reason, details));
+}
+
+export function sourceFailed(cause: unknown): LakeError {
+  return new LakeError('source-failed', `The source failed: ${messageOf(cause)}`, { cause });
 }
 
 /** One error for a list of mistakes. It has their code if they share one. */

@@ -14,6 +14,19 @@ export const enum Size {
   Special = -2,
 }
 
+/** A row as its source had it. */
+export interface Original {
+  /** A row of CSV if there is a `header`, and else JSON. */
+  readonly text: string;
+  /** All of the CSV file before its first row. */
+  readonly header?: string;
+}
+
+export interface RowOrigin {
+  locate(row: number): ErrorLocation;
+  original(row: number): Original;
+}
+
 const QUOTES = repeatedByte(Byte.Quote);
 const NOT_PLAIN_DIGITS = /[eN]/;
 
@@ -33,7 +46,11 @@ export class Batch {
   cells = new Int32Array(0);
   /** Where each row stood in its source. */
   positions = new Float64Array(0);
-  positionUnit: 'line' | 'record' = 'record';
+  /** Set by whoever fills the batch. */
+  origin: RowOrigin = {
+    locate: (row) => ({ record: this.positions[row] }),
+    original: () => ({ text: '' }),
+  };
 
   constructor(readonly table: Table) {
     this.width = table.columns.length;
@@ -68,6 +85,14 @@ export class Batch {
 
   setNull(cell: number): void {
     this.set(cell, 0, Size.Null);
+  }
+
+  /** Sets the cell to plain text just written after the data, up to `end`, unless that is -1. */
+  setAppended(cell: number, end: number): boolean {
+    if (end < 0) return false;
+    this.setPlain(cell, this.data.length, end);
+    this.data.length = end;
+    return true;
   }
 
   /** Appends canonical text of the given type, and sets the cell to it. */
@@ -106,10 +131,6 @@ export class Batch {
   text(row: number, column: number): string | null {
     const cell = row * this.width + column;
     return this.isNull(cell) ? null : this.data.text(this.start(cell), this.end(cell));
-  }
-
-  locate(row: number): ErrorLocation {
-    return { [this.positionUnit]: this.positions[row]! };
   }
 
   private grow(): void {

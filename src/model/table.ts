@@ -1,3 +1,6 @@
+import type { Result } from 'neverthrow';
+import { checkKind } from '../base/arguments.js';
+import type { LakeError } from '../base/errors.js';
 import type { Field, RecordType, ValueType } from './values/value-type.js';
 
 export interface Column {
@@ -29,4 +32,14 @@ export interface Table {
   readonly columns: readonly Column[];
   readonly record: RecordType;
   readonly members: readonly Member[];
+}
+
+/** The index of the column that a user means by a source field, or by its label. -1 if there is none. */
+export function findColumn({ columns }: Table, field: string): number {
+  const index = columns.findIndex((column) => column.field === field);
+  return index >= 0 ? index : columns.findIndex((column) => column.label === field);
+}
+
+export function checkTable(table: Table): Result<Table, LakeError> {
+  return checkKind(table, 'columns', 'the table that AvroTableMapper.map gives');
 }

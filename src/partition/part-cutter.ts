@@ -1,4 +1,5 @@
-import { ok, type Result } from 'neverthrow';
+import { err, ok, type Result } from 'neverthrow';
+import { checkKind } from '../base/arguments.js';
 import { fail, type LakeError } from '../base/errors.js';
 import type { EncodedRecords, RdfFormat } from '../model/encoded-records.js';
 
@@ -8,6 +9,7 @@ export const DEFAULT_MAX_FILE_BYTES = 100_000_000;
 export interface PartSlice {
   readonly opensPart: boolean;
   readonly bytes: Uint8Array;
+  readonly records: number;
   readonly triples: number;
 }
 
@@ -31,6 +33,8 @@ export class PartCutter {
   constructor(private readonly maxFileBytes: number) {}
 
   cut(records: EncodedRecords): Result<PartSlice[], LakeError> {
+    const checked = checkKind(records, 'ends', 'the records that a TurtleWriter encoded');
+    if (checked.isErr()) return err(checked.error);
     const { header, bytes, count, ends, triples } = records;
     const slices: PartSlice[] = [];
     // Records that need other prefixes cannot join the open part.
@@ -54,6 +58,7 @@ export class PartCutter {
       slices.push({
         opensPart,
         bytes: bytes.subarray(start, ends[last]),
+        records: last + 1 - first,
         triples: triples[last]! - before,
       });
       this.room -= ends[last]! - start;

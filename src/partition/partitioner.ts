@@ -66,10 +66,10 @@ export class Partitioner {
   }
 
   /** Parts in memory, each valid alone. A run's `openParts` does the same into a store. */
-  split(encoded: EncodedRecords | Iterable<EncodedRecords>): Result<Part[], LakeError> {
+  split(encoded: EncodedRecords | readonly EncodedRecords[]): Result<Part[], LakeError> {
     const cutter = new PartCutter(this.maxFileBytes);
     const parts: { name: string; chunks: Uint8Array[]; triples: number }[] = [];
-    for (const records of Symbol.iterator in encoded ? encoded : [encoded]) {
+    for (const records of [encoded].flat()) {
       const slices = cutter.cut(records);
       if (slices.isErr()) return err(slices.error);
       for (const { opensPart, bytes, triples } of slices.value) {

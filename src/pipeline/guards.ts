@@ -1,18 +1,21 @@
-import { ok, type Result } from 'neverthrow';
+import { err, ok, type Result } from 'neverthrow';
 import { fail, type LakeError, quote } from '../base/errors.js';
 import { planDifferences } from '../rdf/plan-differences.js';
 import type { Manifest } from '../store/manifest.js';
-import { planConversion } from './conversion.js';
-import type { CheckedDefinition, PipelineDefinition, Strategy } from './definition.js';
+import type { StoredFile } from '../store/stored-file.js';
+import { missingColumns } from './column-notes.js';
+import { type ConversionPlan, planConversion } from './conversion.js';
+import type { StoredDefinition, Strategy } from './definition.js';
 import type { Written } from './task.js';
 
 /** What a pipeline keeps in each manifest for its next run. */
 export interface PipelineState {
-  readonly definition: PipelineDefinition;
-  readonly strategy: Strategy;
-  readonly keys: readonly string[];
-  /** Fields that runs have filled, and that a header therefore has to keep. */
+  /** With the schema that the run used, whether given or inferred. */
+  readonly definition: StoredDefinition & { readonly schema: object };
+  /** Fields that runs have filled, and that the input therefore has to keep. */
   readonly filledFields: readonly string[];
+  /** The bad rows of the runs that make up the graph, less those that were replayed. */
+  readonly badRowFiles: readonly StoredFile[];
 }
 
 /** Undefined if the run was committed by hand. */
@@ -20,54 +23,79 @@ export function stateOf(manifest: Manifest | undefined): PipelineState | undefin
   return (manifest?.state as { pipeline?: PipelineState } | undefined)?.pipeline;
 }
 
-function identityOf({
-  definition,
-  plan,
-}: CheckedDefinition): Pick<PipelineState, 'strategy' | 'keys'> {
-  const keys = plan.root.table.columns
-    .filter((column) => column.primaryKey)
-    .map((column) => column.field);
-  return { strategy: definition.strategy ?? 'full-refresh', keys };
+export function strategyOf({ strategy = 'full-refresh' }: StoredDefinition): Strategy {
+  return strategy;
 }
 
-export function nextState(
-  checked: CheckedDefinition,
+export function stillFilled(
   previous: PipelineState | undefined,
-  written: Written,
-): { pipeline: PipelineState } {
-  const kept = (previous?.filledFields ?? []).filter(
-    (field) => !written.absentFields.includes(field),
+  { absentFields, unmetFields = [], filledFields }: Written,
+  isAllowed: boolean,
+): string[] {
+  const gone = isAllowed ? [...absentFields, ...unmetFields] : [];
+  return [
+    ...new Set([
+      ...(previous?.filledFields ?? []).filter((field) => !gone.includes(field)),
+      ...filledFields,
+    ]),
+  ];
+}
+
+function keysOf({ graph }: ConversionPlan): string {
+  return JSON.stringify(
+    graph.root.table.columns.filter((column) => column.primaryKey).map((column) => column.field),
   );
-  const filledFields = [...new Set([...kept, ...written.filledFields])];
-  return { pipeline: { definition: checked.definition, ...identityOf(checked), filledFields } };
 }
 
 /** Refuses a run whose rows would not fit with those already in the data set. */
 export function checkContinuity(
-  checked: CheckedDefinition,
+  definition: StoredDefinition,
+  plan: ConversionPlan,
   previous: PipelineState | undefined,
+  appends: boolean,
 ): Result<void, LakeError> {
   if (previous === undefined) return ok();
-  const { strategy, keys } = identityOf(checked);
-  const differences: string[] = [];
-  if (strategy !== previous.strategy)
-    differences.push(
-      `The strategy was ${quote(previous.strategy)}, and is now ${quote(strategy)}.`,
-    );
-  if (JSON.stringify(keys) !== JSON.stringify(previous.keys)) {
-    differences.push(
-      `The keys were ${JSON.stringify(previous.keys)}, and are now ${JSON.stringify(keys)}.`,
-    );
-  }
-  return planConversion(previous.definition).andThen((plan) => {
-    if (strategy === 'full-refresh-append')
-      differences.push(...planDifferences(plan, checked.plan));
+  return planConversion(previous.definition).andThen((before) => {
+    const [was, is] = [strategyOf(previous.definition), strategyOf(definition)];
+    const differences = [
+      ...(was === is ? [] : [`The strategy was ${quote(was)}, and is now ${quote(is)}.`]),
+      ...(keysOf(before) === keysOf(plan)
+        ? []
+        : [`The keys were ${keysOf(before)}, and are now ${keysOf(plan)}.`]),
+      ...(appends ? planDifferences(before.graph, plan.graph) : []),
+    ];
     if (differences.length === 0) return ok();
+    const isByInput =
+      definition.schema === undefined &&
+      JSON.stringify({ ...definition, schema: 0 }) ===
+        JSON.stringify({ ...previous.definition, schema: 0 });
     return fail(
-      'definition-changed',
-      `${differences.join(' ')} To replace the data set under the new definition, run with rebuild.`,
+      isByInput ? 'schema-changed' : 'definition-changed',
+      `${differences.join(' ')} To replace the data set, run with rebuild.`,
     );
   });
+}
+
+/**
+ * Records with keys have no header, and may leave a field out. It counts as gone if no record of a
+ * full refresh has it, or if an append brings a new one in its stead.
+ */
+export function checkKeysKept(
+  written: Written,
+  expectedFields: readonly string[],
+  appends: boolean,
+): Result<void, LakeError> {
+  const { unmetFields = [], filledFields, skippedColumns } = written;
+  const lost = unmetFields.filter(
+    (field) => expectedFields.includes(field) && !filledFields.includes(field),
+  );
+  const fresh = [
+    ...skippedColumns,
+    ...filledFields.filter((field) => !expectedFields.includes(field)),
+  ];
+  return lost.length === 0 || (appends && fresh.length === 0)
+    ? ok()
+    : err(missingColumns(lost, fresh));
 }
 
 /** A cut-off export must not wipe out a data set. */

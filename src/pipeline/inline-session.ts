@@ -2,13 +2,12 @@ import { ok } from 'neverthrow';
 import { contained, type Outcome } from '../base/results.js';
 import type { Session } from '../ports/executor.js';
 import type { FileSource } from '../ports/source.js';
-import type { StorePorts } from '../store/open-run.js';
 import { cancelled, Interrupt } from './interrupt.js';
 import { runTask } from './run-task.js';
-import type { Task } from './task.js';
+import type { Task, TaskHost } from './task.js';
 
 /** Runs tasks on the calling thread, one after another. */
-export function inlineSession(source: FileSource, ports: StorePorts): Session {
+export function inlineSession(source: FileSource, host: TaskHost): Session {
   const interrupt = new Interrupt();
   let last: Outcome<unknown> | undefined;
   return {
@@ -19,7 +18,7 @@ export function inlineSession(source: FileSource, ports: StorePorts): Session {
         const state = interrupt.check();
         return state.isErr()
           ? state
-          : ok<unknown>(await runTask(task as Task, source, { ...ports, interrupt, onProgress }));
+          : ok<unknown>(await runTask(task as Task, source, { ...host, interrupt, onProgress }));
       }));
     },
     async stop() {

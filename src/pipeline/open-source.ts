@@ -1,42 +1,112 @@
 import { err, ok, type Result } from 'neverthrow';
-import { fail, LakeError, messageOf } from '../base/errors.js';
-import type { FileSource, Source } from '../ports/source.js';
+import { fail, type LakeError, sourceFailed } from '../base/errors.js';
+import { MAX_NESTING } from '../base/limits.js';
+import { finishing, type Outcome } from '../base/results.js';
+import type { FileSource, Source, SourceFile } from '../ports/source.js';
+import { Interrupt } from './interrupt.js';
+
+export type Item = IteratorResult<unknown>;
+/** Throws or rejects as the host's iterator does. */
+export type NextItem = () => Item | Promise<Item>;
 
 export interface StreamInput {
   readonly kind: 'stream';
-  readonly size: number | undefined;
-  /** Throws or rejects as the host's iterator does. */
-  next(): IteratorResult<unknown> | Promise<IteratorResult<unknown>>;
+  readonly size?: number;
+  /** Whether it can be read in full more than once. */
+  readonly canRepeat: boolean;
+  /** Reads from the start. What a sample reads is kept for the next call, which ends that sample. */
+  begin(isSample: boolean): NextItem;
   /** Lets the host's stream release what it holds. It does not wait, as the stream may be stalled. */
-  close(): void;
+  close?(): void;
 }
 
-export type Input = StreamInput | { readonly kind: 'files'; readonly source: FileSource };
-
-export function sourceFailed(cause: unknown): LakeError {
-  return new LakeError('source-failed', `The source failed: ${messageOf(cause)}`, { cause });
+export interface FilesInput {
+  readonly kind: 'files';
+  readonly canRepeat: true;
+  readonly source: FileSource;
+  /** Listed once, so that every pass reads the same files. */
+  list(): Outcome<SourceFile[]>;
 }
 
-function streamOf(
-  iterator: Iterator<unknown> | AsyncIterator<unknown>,
-  size?: number,
-): StreamInput {
+export type Input = StreamInput | FilesInput;
+
+const DONE: Item = { done: true, value: undefined };
+
+/** A producer may reuse the object or the buffer that it has just yielded. */
+function copyOf(value: unknown, above: readonly unknown[] = []): unknown {
+  if (value instanceof Uint8Array) return new Uint8Array(value);
+  if (value instanceof Date) return new Date(value);
+  if (
+    typeof value !== 'object' ||
+    value === null ||
+    above.length > MAX_NESTING ||
+    above.includes(value)
+  )
+    return value;
+  const inner = (member: unknown): unknown => copyOf(member, [...above, value]);
+  if (Array.isArray(value)) return value.map(inner);
+  return Object.getPrototypeOf(value) === Object.prototype
+    ? Object.fromEntries(Object.entries(value).map(([key, member]) => [key, inner(member)]))
+    : value;
+}
+
+/** An iterator's own `return` waits behind a pending `next`, so a stalled stream is ended directly. */
+function iterate(source: AsyncIterable<unknown>): AsyncIterator<unknown> {
+  const { getReader, destroy } = source as Partial<ReadableStream> & { destroy?: () => void };
+  const reader = getReader?.call(source) as ReadableStreamDefaultReader | undefined;
+  if (reader)
+    return {
+      next: () => reader.read() as Promise<Item>,
+      return: () => reader.cancel().then(() => DONE),
+    };
+  const iterator = source[Symbol.asyncIterator]();
+  return destroy
+    ? { next: () => iterator.next(), return: async () => (destroy.call(source), DONE) }
+    : iterator;
+}
+
+function onceOnly(iterator: Iterator<unknown> | AsyncIterator<unknown>): StreamInput {
+  const kept: Promise<Item>[] = [];
+  let readers = 0;
+  function keepNext(): Promise<Item> {
+    const next = (async (): Promise<Item> => {
+      const item = await iterator.next();
+      return item.done ? item : { value: copyOf(item.value) };
+    })();
+    next.catch(() => {});
+    kept.push(next);
+    return next;
+  }
   // Asked for at once: a Node stream that fails with nobody listening ends the process.
-  let first: Promise<IteratorResult<unknown>> | undefined = (async () => iterator.next())();
-  first.catch(() => {});
+  void keepNext();
   return {
     kind: 'stream',
-    size,
-    next() {
-      const next = first ?? iterator.next();
-      first = undefined;
-      return next;
+    canRepeat: false,
+    begin(isSample) {
+      const reader = ++readers;
+      let index = 0;
+      return () => {
+        if (reader !== readers) return DONE;
+        return kept[index++] ?? (isSample ? keepNext() : iterator.next());
+      };
     },
     close: () => void (async () => iterator.return?.())().catch(() => {}),
   };
 }
 
-export function openSource(source: Source): Result<Input, LakeError> {
+export function repeatable(items: readonly unknown[], size?: number): StreamInput {
+  return {
+    kind: 'stream',
+    canRepeat: true,
+    size,
+    begin() {
+      const iterator = items.values();
+      return () => iterator.next();
+    },
+  };
+}
+
+function openSource(source: Source): Result<Input, LakeError> {
   if (typeof source !== 'object' || source === null) {
     const advice =
       typeof source === 'string'
@@ -48,16 +118,38 @@ export function openSource(source: Source): Result<Input, LakeError> {
     );
   }
   if (source instanceof ArrayBuffer) return openSource(new Uint8Array(source));
-  if (source instanceof Uint8Array) return ok(streamOf([source].values(), source.length));
+  if (source instanceof Blob) return openSource(source.stream());
+  if (source instanceof Uint8Array) return ok(repeatable([source], source.length));
+  if (Array.isArray(source)) return ok(repeatable(source));
   try {
-    if (Symbol.asyncIterator in source) return ok(streamOf(source[Symbol.asyncIterator]()));
-    if (Symbol.iterator in source) return ok(streamOf(source[Symbol.iterator]()));
+    if (Symbol.asyncIterator in source) return ok(onceOnly(iterate(source)));
+    if (Symbol.iterator in source) return ok(onceOnly(source[Symbol.iterator]()));
   } catch (cause) {
     return err(sourceFailed(cause));
   }
-  if (typeof source.list === 'function') return ok({ kind: 'files', source });
+  let listing: Outcome<SourceFile[]> | undefined;
+  if (typeof source.list === 'function')
+    return ok({ kind: 'files', canRepeat: true, source, list: () => (listing ??= source.list()) });
   return fail(
     'invalid-source',
     'The source is not iterable. Await it if it is a promise, or put it in an array if it is one record.',
   );
+}
+
+/** Opens a source and the host's signal for `work`, and lets go of both afterwards. */
+export function withSource<T>(
+  source: Source,
+  signal: AbortSignal | undefined,
+  work: (input: Input, interrupt: Interrupt) => Outcome<T>,
+): Outcome<T> {
+  return openSource(source).asyncAndThen((input) => {
+    const interrupt = new Interrupt(signal);
+    return finishing(
+      () => interrupt.check().asyncAndThen(() => work(input, interrupt)),
+      () => {
+        interrupt.release();
+        if (input.kind === 'stream') input.close?.();
+      },
+    );
+  });
 }

@@ -26,7 +26,7 @@ export class ProgressMeter {
     private readonly clock: Clock,
     private readonly totalBytes: number | undefined,
     private readonly interrupt: Interrupt,
-    private readonly listener?: (progress: Progress) => void,
+    private readonly listener?: (progress: Progress) => unknown,
   ) {
     this.startedAt = clock.now();
   }
@@ -43,17 +43,19 @@ export class ProgressMeter {
     const seconds = Math.max(1, this.clock.now() - this.startedAt) / 1000;
     const secondsLeft =
       totalBytes === undefined ? undefined : ((totalBytes - bytes) * seconds) / Math.max(bytes, 1);
+    const event = {
+      bytes,
+      totalBytes,
+      rows,
+      bytesPerSecond: bytes / seconds,
+      rowsPerSecond: rows / seconds,
+      secondsLeft,
+    };
+    const stop = (cause: unknown): void => this.interrupt.trigger(unexpected(cause));
     try {
-      this.listener({
-        bytes,
-        totalBytes,
-        rows,
-        bytesPerSecond: bytes / seconds,
-        rowsPerSecond: rows / seconds,
-        secondsLeft,
-      });
+      Promise.resolve(this.listener(event)).catch(stop);
     } catch (cause) {
-      this.interrupt.trigger(unexpected(cause));
+      stop(cause);
     }
   }
 }

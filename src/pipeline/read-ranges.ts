@@ -1,12 +1,13 @@
-import { ok, safeTry } from 'neverthrow';
-import { chunksOf } from '../base/chunks.js';
+import { ok, okAsync, safeTry } from 'neverthrow';
+import { type Chunks, chunksOf } from '../base/chunks.js';
 import type { LakeError } from '../base/errors.js';
-import { contained, type Outcome } from '../base/results.js';
-import { guessRecordStart } from '../formats/csv/guess-record-start.js';
+import { contained, inTurn, type Outcome } from '../base/results.js';
+import type { Parser, RangeParser } from '../formats/reader.js';
 import type { ByteRange } from '../partition/plan-ranges.js';
 import type { FileSource, OpenFile, SourceFile } from '../ports/source.js';
+import { openContent } from './open-content.js';
+import type { Reading } from './reading.js';
 import type { Seams, Task } from './task.js';
-import type { TextInput } from './text-input.js';
 
 const FIRST_WINDOW_BYTES = 16 * 1024;
 const LAST_WINDOW_BYTES = 4 * 1024 * 1024;
@@ -18,69 +19,86 @@ function inFile(error: LakeError, { name }: SourceFile): LakeError {
     : error;
 }
 
-function guessStart(file: OpenFile, start: number, delimiter: number): Outcome<number> {
+function guessStart(file: OpenFile, start: number, parser: RangeParser): Outcome<number> {
+  const from = start - parser.lookBehind;
   return safeTry(async function* () {
     for (let length = FIRST_WINDOW_BYTES; ; length *= 16) {
-      // The byte before the range tells whether a record starts right at it.
-      const window = yield* file.read(start - 1, length);
-      const found = guessRecordStart(window, delimiter);
-      if (found >= 0) return ok(start - 1 + found);
-      if (window.length < length || length >= LAST_WINDOW_BYTES)
-        return ok(start - 1 + window.length);
+      const window = yield* file.read(from, length);
+      const found = parser.guessStart(window);
+      if (found >= 0) return ok(from + found);
+      if (window.length < length || length >= LAST_WINDOW_BYTES) return ok(from + window.length);
     }
   });
 }
 
-/** Reads a task's ranges into its input, and records in `seams` where they really lay. */
+/** Reads a task's ranges, and records in `seams` where they really lay. */
 export function readRanges(
-  { ranges, exactStart, conversion }: Pick<Task, 'ranges' | 'exactStart' | 'conversion'>,
+  { ranges, exactStart }: Pick<Task, 'ranges' | 'exactStart'>,
   source: Pick<FileSource, 'open'>,
-  input: TextInput,
-  seams: Seams,
+  reading: Reading,
+  seams: Seams = { ended: 0, passed: 0 },
 ): Outcome<void> {
-  const { parser } = input;
   let bytesBefore = 0;
 
   function readRange(open: OpenFile, { file, start, end }: ByteRange<SourceFile>): Outcome<void> {
     const stop = end < file.size ? end : Infinity;
-    const bytesRead = (): number => bytesBefore + Math.max(0, Math.min(parser.offset, end) - start);
-    const feedFrom = (offset: number): Outcome<void> =>
-      input.feed(
-        chunksOf((position, length) => open.read(position, length), offset, file.size),
-        conversion.encoding,
-        bytesRead,
+    let reached = 0;
+    const chunksFrom = (offset: number): Chunks =>
+      chunksOf(
+        (position, length) =>
+          open.read(position, length).andTee((bytes) => (reached = position + bytes.length)),
+        offset,
+        file.size,
       );
+    const feed = (parser: Parser, chunks: Chunks, isInRange: boolean): Outcome<void> =>
+      reading
+        .feed(
+          parser,
+          chunks,
+          reading.options.encoding,
+          () => bytesBefore + (isInRange ? Math.max(0, Math.min(reached, end) - start) : 0),
+        )
+        .map(() => void Object.assign(seams, { ended: parser.offset, passed: parser.passed }));
 
-    return safeTry(async function* () {
-      // A range in mid-file reads just the header from the top.
-      parser.startFile(start === 0 ? stop : 0);
-      yield* feedFrom(0);
-      const { layout } = parser;
-      if (start === 0 || layout === undefined) return ok();
+    function resume(parser: RangeParser): Outcome<void> {
+      // A file that ended within its top has no records.
+      if (!parser.isDone) return okAsync();
       const known = exactStart ?? (start <= parser.offset ? parser.offset : undefined);
-      seams.began = known ?? (yield* guessStart(open, start, layout.delimiter));
-      parser.resumeAt(seams.began, stop);
-      return feedFrom(seams.began);
-    });
+      return (known === undefined ? guessStart(open, start, parser) : okAsync(known)).andThen(
+        (began) => {
+          seams.began = began;
+          parser.resumeAt(began, stop);
+          return feed(parser, chunksFrom(began), true);
+        },
+      );
+    }
+
+    return openContent(reading, chunksFrom(0), file.name).andThen(
+      ({ parser, chunks, wasGzipped }) => {
+        // Gzip under a plain name was planned as rows. Its first range takes all of it.
+        if (wasGzipped && start > 0) return ok();
+        // A range in mid-file reads just the header from the top.
+        parser.startFile(start > 0 ? 0 : wasGzipped ? Infinity : stop);
+        return feed(parser, chunks, start === 0).andThen(() =>
+          start === 0 ? ok() : resume(parser as RangeParser),
+        );
+      },
+    );
   }
 
-  return safeTry(async function* () {
-    for (const range of ranges) {
-      if (input.sink.isFull) break;
-      const open = yield* source.open(range.file);
-      const read = await contained(() => readRange(open, range));
-      // A file that changed is the cause of whatever else went wrong in it.
-      yield* open
-        .close()
-        .andThen(() => read)
-        .mapErr((error) => inFile(error, range.file));
-      yield* input.sink.advance((bytesBefore += range.end - range.start));
-      Object.assign(seams, {
-        ended: parser.offset,
-        lines: parser.lines,
-        rangesRead: seams.rangesRead + 1,
-      });
-    }
-    return ok();
+  return inTurn(ranges, (range) => {
+    if (reading.isFull) return okAsync();
+    reading.quarantine.place = { file: range.file.name };
+    return source
+      .open(range.file)
+      .andThen((open) =>
+        contained(async () => {
+          const read = await contained(() => readRange(open, range));
+          // A file that changed is the cause of whatever else went wrong in it.
+          return open.close().andThen(() => read);
+        }),
+      )
+      .mapErr((error) => inFile(error, range.file))
+      .andThen(() => reading.pacer.advance((bytesBefore += range.end - range.start)));
   });
 }

@@ -1,44 +1,72 @@
 import type { ErrorJson } from '../base/errors.js';
 import type { ByteRange } from '../partition/plan-ranges.js';
+import type { Clock } from '../ports/clock.js';
+import type { TaskProgress } from '../ports/executor.js';
 import type { SourceFile } from '../ports/source.js';
 import type { PartFile, PartTarget } from '../store/part-writer.js';
-import type { Conversion } from './conversion.js';
+import type { Storage } from '../store/stored-file.js';
+import type { Conversion, ReadOptions } from './conversion.js';
+import type { Interrupt } from './interrupt.js';
+import type { BadRow } from './quarantine.js';
+import type { UserFunctions } from './user-code.js';
 
-/** A share of a run's work. It is plain JSON, and means the same on any thread or machine. */
-export interface Task {
+export interface WriteWork {
+  readonly kind: 'write';
   readonly conversion: Conversion;
-  readonly ranges: readonly ByteRange<SourceFile>[];
-  /** Where the first range's first record starts. Without it, a task in mid-file guesses. */
-  readonly exactStart?: number;
   /** Fields that a header must have, because earlier runs filled them. */
   readonly expectedFields: readonly string[];
   readonly target: PartTarget;
 }
 
+/** Reads untyped, to infer a schema. */
+export interface SurveyWork {
+  readonly kind: 'survey';
+  readonly options: ReadOptions;
+}
+
+/** A share of a run's work. It is plain JSON, and means the same on any thread or machine. */
+export interface Task {
+  readonly work: WriteWork | SurveyWork;
+  readonly ranges: readonly ByteRange<SourceFile>[];
+  /** Where the first range's first record starts. Without it, a task in mid-file guesses. */
+  readonly exactStart?: number;
+}
+
+/** What a task runs on, wherever it runs. */
+export interface TaskHost extends Storage {
+  readonly clock: Clock;
+  readonly interrupt?: Interrupt;
+  readonly functions?: UserFunctions;
+  onProgress?(progress: TaskProgress): void;
+}
+
 /** What came of reading and writing some input. */
 export interface Written {
   readonly files: readonly PartFile[];
+  /** Those written. */
   readonly rows: number;
+  readonly filtered: number;
+  readonly badRows: readonly BadRow[];
   /** Fields that had a value in some row. */
   readonly filledFields: readonly string[];
   /** Fields that some header lacked. */
   readonly absentFields: readonly string[];
+  /** Fields whose key no record had. Undefined if no record had keys. */
+  readonly unmetFields?: readonly string[];
   /** Names in the input that the schema does not have. */
   readonly skippedColumns: readonly string[];
 }
 
 /** Where in their files a task's ranges really lay. */
 export interface Seams {
-  /** Where the first range's first record started, if the task got that far. */
+  /** Where the first range's first record started, if that is in mid-file and the task got so far. */
   began?: number;
   /** Where the record after the last range starts. */
   ended: number;
-  /** The lines in the last range. */
-  lines: number;
-  /** How many ranges were read to their end. */
-  rangesRead: number;
+  /** The lines, or else the records, in the last range. */
+  passed: number;
 }
 
 /** Nothing in a report counts, not even a failure, unless it began where the task before it ended. */
-export type TaskReport = Readonly<Seams> &
-  ({ readonly written: Written } | { readonly failure: ErrorJson });
+export type TaskReport<T> = Readonly<Seams> &
+  ({ readonly outcome: T } | { readonly failure: ErrorJson });

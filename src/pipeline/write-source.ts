@@ -1,128 +1,152 @@
-import { finishing, type Outcome } from '../base/results.js';
-import { isUtf8Label } from '../formats/transcoder.js';
-import { costOf, LEAST_BYTES_PER_WORKER, planRanges } from '../partition/plan-ranges.js';
-import type { FileSource, Source, SourceFile } from '../ports/source.js';
+import { ok, type Result } from 'neverthrow';
+import { fail, type LakeError, quoteAll } from '../base/errors.js';
+import { finishing, inTurn, type Outcome } from '../base/results.js';
+import type { Table } from '../model/table.js';
+import type { Source } from '../ports/source.js';
+import { deriveOntology, type Ontology } from '../rdf/ontology.js';
 import type { OpenRun } from '../store/open-run.js';
-import type { Conversion } from './conversion.js';
-import { coordinate } from './coordinate.js';
-import { checkDefinition } from './definition.js';
-import { inlineSession } from './inline-session.js';
-import { Interrupt } from './interrupt.js';
-import { type Input, openSource, type StreamInput } from './open-source.js';
-import { type Progress, ProgressMeter } from './progress.js';
-import { readStream } from './read-stream.js';
-import { writeInput } from './run-task.js';
-import type { Task, Written } from './task.js';
+import { type Conversion, type ConversionPlan, planConversion } from './conversion.js';
+import { checkDefinition, type PipelineDefinition } from './definition.js';
+import { type Call, execute, type Sharing } from './execute.js';
+import { type FilesInput, type Input, withSource } from './open-source.js';
+import { ProgressMeter } from './progress.js';
+import { type BadRow, checkBadRows } from './quarantine.js';
+import { readInput } from './read-input.js';
+import { type Read, writeParts } from './run-task.js';
+import type { WriteWork, Written } from './task.js';
+import { withSchema } from './with-schema.js';
 
-export interface WriteOptions {
+export interface WriteOptions extends Pick<Call, 'onProgress'> {
   readonly signal?: AbortSignal;
-  /** Called about ten times a second for each task, and when each ends. */
-  readonly onProgress?: (progress: Progress) => void;
-  /** Fields that every header must have. */
-  readonly expectedFields?: readonly string[];
 }
 
-export interface WrittenSource extends Written {
-  readonly tasks: number;
-  /** 0 if the work was done on the calling thread. */
-  readonly workers: number;
+export interface WrittenSource extends Written, Sharing {
+  /** As given, or as inferred. */
+  readonly schema: object;
+  readonly ontology: Ontology;
 }
 
-interface Job
-  extends Required<Pick<WriteOptions, 'expectedFields'>>, Pick<WriteOptions, 'onProgress'> {
+export interface Job {
   readonly run: OpenRun;
-  readonly conversion: Conversion;
-  readonly interrupt: Interrupt;
+  readonly call: Call;
+  readonly expectedFields: readonly string[];
+  /** May refuse the plan before anything is written. */
+  check(plan: ConversionPlan): Result<void, LakeError>;
 }
 
-function combine(all: readonly Written[], workers: number): WrittenSource {
+type WorkOf = (index?: number, count?: number) => WriteWork;
+
+function combine(all: readonly Written[], badRows: readonly BadRow[]): Written {
   const union = (pick: (written: Written) => readonly string[]): string[] => [
     ...new Set(all.flatMap(pick)),
   ];
+  const sum = (pick: (written: Written) => number): number =>
+    all.reduce((total, written) => total + pick(written), 0);
+  const [unmet, ...moreUnmet] = all.flatMap(({ unmetFields }) =>
+    unmetFields ? [new Set(unmetFields)] : [],
+  );
   return {
     files: all.flatMap(({ files }) => files),
-    rows: all.reduce((total, { rows }) => total + rows, 0),
+    rows: sum(({ rows }) => rows),
+    filtered: sum(({ filtered }) => filtered),
+    badRows,
     filledFields: union(({ filledFields }) => filledFields),
     absentFields: union(({ absentFields }) => absentFields),
+    unmetFields:
+      unmet && [...unmet].filter((field) => moreUnmet.every((other) => other.has(field))),
     skippedColumns: union(({ skippedColumns }) => skippedColumns),
-    tasks: all.length,
-    workers,
   };
 }
 
-function writeStream(
-  stream: StreamInput,
-  { run, conversion, expectedFields, interrupt, onProgress }: Job,
-): Outcome<WrittenSource> {
-  const meter = new ProgressMeter(run.ports.clock, stream.size, interrupt, onProgress);
-  return writeInput(
-    { conversion, expectedFields, target: run.partTarget() },
-    { ...run.ports, interrupt, onProgress: (progress) => meter.update(0, progress) },
-    (input, table) => readStream(stream, input, table, conversion, interrupt),
-  ).map((written) => combine([written], 0));
+function writeFiles(input: FilesInput, work: WorkOf, { call }: Job): Outcome<Written & Sharing> {
+  const { conversion } = work();
+  const all: Written[] = [];
+  const badRows: BadRow[] = [];
+  return execute<Written>(input, conversion, call, {
+    work,
+    accept(written, relocate) {
+      all.push(written);
+      for (const row of written.badRows) badRows.push(relocate(row));
+      return checkBadRows(badRows, conversion);
+    },
+    discard: ({ files }) => inTurn(files, ({ path }) => call.ports.files.remove(path)),
+  }).map((sharing) => ({ ...combine(all, badRows), ...sharing }));
 }
 
-function writeFiles(
-  source: FileSource,
-  listed: readonly SourceFile[],
+function writeInline(
+  read: Read,
+  size: number | undefined,
+  work: WorkOf,
+  { call }: Job,
+): Outcome<Written & Sharing> {
+  const { ports, interrupt, functions } = call;
+  const meter = new ProgressMeter(ports.clock, size, interrupt, call.onProgress);
+  return writeParts(
+    work(),
+    { ...ports, interrupt, functions, onProgress: (progress) => meter.update(0, progress) },
+    read,
+  ).map((written) => ({
+    ...written,
+    tasks: 1,
+    workers: 0,
+  }));
+}
+
+/** Records that share no key with the schema are the wrong records, however nullable its fields are. */
+function checkAnyKeyMet(
+  { unmetFields, filledFields, skippedColumns }: Written,
+  { columns }: Table,
+): Result<void, LakeError> {
+  const isWrong =
+    unmetFields?.length === columns.length &&
+    filledFields.length === 0 &&
+    skippedColumns.length > 0;
+  return isWrong
+    ? fail(
+        'bad-header',
+        `No record has any field of the schema. They have ${quoteAll(skippedColumns)}. Check the source and the records option.`,
+      )
+    : ok();
+}
+
+/** Writes a run's parts under one schema. If that fails, the run can be tried again under another. */
+export function writeRun(
+  input: Input | Read,
+  conversion: Conversion,
   job: Job,
 ): Outcome<WrittenSource> {
-  const { run, conversion, expectedFields, interrupt, onProgress } = job;
-  const { files, clock } = run.ports;
-  const executor = run.ports.executor?.canReach(source, files) ? run.ports.executor : undefined;
-  // Positions in transcoded text are not positions in the file.
-  const isSplittable = isUtf8Label(conversion.encoding);
-  const planned = planRanges(
-    listed.map((file) => ({ ...file, isSplittable })),
-    run.settings.splitBytes,
-    executor?.workers ?? 1,
-  );
-  const tasks = planned.map((ranges, index): Task => ({
+  const { run, call, expectedFields } = job;
+  const work: WorkOf = (index, count) => ({
+    kind: 'write',
     conversion,
     expectedFields,
-    ranges,
-    target: run.partTarget(index, planned.length),
-  }));
-
-  const isWorthAWorker = tasks.length > 1 || costOf(planned.flat()) > LEAST_BYTES_PER_WORKER;
-  const workers = executor && isWorthAWorker ? Math.min(executor.workers, tasks.length) : 0;
-  const session = workers > 0 ? executor!.start(files) : inlineSession(source, run.ports);
-  const meter = new ProgressMeter(
-    clock,
-    listed.reduce((total, { size }) => total + size, 0),
-    interrupt,
-    onProgress,
-  );
-  return finishing(
-    () => coordinate(tasks, { session, files, meter, interrupt }),
-    () => session.stop(),
-  ).map((all) => combine(all, workers));
-}
-
-/** Opens a source and the host's signal for `work`, and lets go of both afterwards. */
-export function withSource<T>(
-  source: Source,
-  signal: AbortSignal | undefined,
-  work: (input: Input, interrupt: Interrupt) => Outcome<T>,
-): Outcome<T> {
-  return openSource(source).asyncAndThen((input) => {
-    const interrupt = new Interrupt(signal);
-    return finishing(
-      () => interrupt.check().asyncAndThen(() => work(input, interrupt)),
-      () => {
-        interrupt.release();
-        if (input.kind === 'stream') input.close();
-      },
-    );
+    target: run.partTarget(index, count),
   });
-}
-
-export function writeOpenSource(input: Input, job: Job): Outcome<WrittenSource> {
-  const written =
-    input.kind === 'stream'
-      ? writeStream(input, job)
-      : input.source.list().andThen((listed) => writeFiles(input.source, listed, job));
-  return written.andThrough(() => job.interrupt.check());
+  function write(): Outcome<Written & Sharing> {
+    if (typeof input === 'function') return writeInline(input, undefined, work, job);
+    if (input.kind === 'files') return writeFiles(input, work, job);
+    return writeInline(
+      (reading) => readInput(input, reading, call.interrupt),
+      input.size,
+      work,
+      job,
+    );
+  }
+  return planConversion(conversion)
+    .andThrough((plan) => job.check(plan))
+    .asyncAndThen(({ table, graph }) =>
+      finishing(
+        () =>
+          write()
+            .andThrough(() => call.interrupt.check())
+            .andThrough((written) => checkAnyKeyMet(written, table)),
+        (outcome) => outcome.isErr() && call.ports.files.remove(run.directory),
+      ).map((written) => ({
+        ...written,
+        schema: conversion.schema as object,
+        ontology: deriveOntology(graph, run.name.model),
+      })),
+    );
 }
 
 /**
@@ -132,13 +156,21 @@ export function writeOpenSource(input: Input, job: Job): Outcome<WrittenSource> 
 export function writeSource(
   run: OpenRun,
   source: Source,
-  given: Omit<Conversion, 'entity'>,
-  options: WriteOptions = {},
+  given: Omit<PipelineDefinition, 'model' | 'entity' | 'strategy'>,
+  { signal, onProgress }: WriteOptions = {},
 ): Outcome<WrittenSource> {
-  const { signal, onProgress, expectedFields = [] } = options;
-  return checkDefinition({ ...given, ...run.name }).asyncAndThen(({ definition: conversion }) =>
-    withSource(source, signal, (input, interrupt) =>
-      writeOpenSource(input, { run, conversion, expectedFields, interrupt, onProgress }),
-    ),
+  return withSource(source, signal, (input, interrupt) =>
+    checkDefinition({ ...given, ...run.name }).asyncAndThen(({ definition, functions }) => {
+      const call = {
+        ports: run.ports,
+        splitBytes: run.settings.splitBytes,
+        interrupt,
+        functions,
+        onProgress,
+      };
+      return withSchema(input, definition, undefined, call, (conversion) =>
+        writeRun(input, conversion, { run, call, expectedFields: [], check: () => ok() }),
+      );
+    }),
   );
 }

@@ -10,6 +10,8 @@ export interface Codec {
   gzip(): Compressor;
   /** Throws, while it is iterated, if the data is cut off or fails its checksum. */
   gunzip(chunks: AsyncIterable<Uint8Array>): AsyncIterable<Uint8Array>;
+  /** Raw deflate, as in an Avro block. Throws if it is damaged, or would give more than `mostBytes`. */
+  inflate(bytes: Uint8Array, mostBytes: number): Uint8Array;
   /** The unsigned CRC-32 of the bytes, continuing from `previous`. */
   crc32(bytes: Uint8Array, previous: number): number;
   isUtf8(bytes: Uint8Array): boolean;

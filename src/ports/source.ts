@@ -6,6 +6,8 @@ export interface SourceFile {
   readonly name: string;
   /** What the source opens it by. */
   readonly address: string;
+  /** Set if the file is inside an archive. It is then read once, from its start to its end. */
+  readonly entry?: string;
   readonly size: number;
   /** Differs whenever the content may. */
   readonly version: string;
@@ -29,4 +31,4 @@ export interface FileSource {
 
 /** A stream yields the bytes or text of one file, or else records. */
 export type Source =
-  FileSource | Uint8Array | ArrayBuffer | Iterable<object> | AsyncIterable<object | string>;
+  FileSource | Uint8Array | ArrayBuffer | Blob | Iterable<object> | AsyncIterable<object | string>;

@@ -168,11 +168,8 @@ class QuadEncoder {
 
 /** A record is a subject's adjacent quads, or all the quads that blank nodes join. */
 export function encodeQuads(
-  quads: Iterable<RdfQuad>,
+  quads: readonly RdfQuad[],
   options: QuadOptions,
 ): Result<EncodedRecords, LakeError> {
-  return new QuadEncoder(
-    Array.isArray(quads) ? (quads as RdfQuad[]) : Array.from(quads),
-    options,
-  ).encode();
+  return new QuadEncoder(quads, options).encode();
 }

@@ -1,11 +1,10 @@
 import type { ByteBuffer } from '../base/byte-buffer.js';
 import { copyWords } from '../base/bytes.js';
 import type { LakeError } from '../base/errors.js';
-import { appendRecord } from '../formats/objects/append-record.js';
+import { RecordFiller } from '../formats/objects/record-filler.js';
 import { Batch, Size } from '../model/batch.js';
 import type { Table } from '../model/table.js';
 import { parseJson } from '../model/values/parse-json.js';
-import { STANDARD_SPELLING } from '../model/values/spelling.js';
 import { iriSafe } from './iri.js';
 import { Piece } from './piece.js';
 import type { NodePlan, TermPlan } from './plan.js';
@@ -26,7 +25,7 @@ interface Property {
   readonly lead: Piece;
   readonly tail: Piece;
   /** For an array written as one triple per element: where its elements are put. */
-  readonly elements: Batch | undefined;
+  readonly elements: RecordFiller | undefined;
 }
 
 interface Children {
@@ -39,15 +38,16 @@ interface Children {
 
 /** Fills a batch with the elements of an array cell, each at its position. Nulls give no row. */
 function fillWithElements(
-  batch: Batch,
+  filler: RecordFiller,
   json: string,
   asRecord: (element: unknown) => unknown,
-): void {
-  batch.clear();
+): Batch {
+  filler.batch.clear();
   (parseJson(json) as unknown[]).forEach((element, position) => {
     // The cell was checked when it was read, so its elements fit.
-    if (element !== null) appendRecord(batch, asRecord(element), position, STANDARD_SPELLING);
+    if (element !== null) filler.append(asRecord(element), position);
   });
+  return filler.batch;
 }
 
 /** Writes the statements about one row, and about the nodes nested in it. */
@@ -59,7 +59,7 @@ export class NodeWriter {
   private readonly repeatsSubject: boolean;
   private readonly position: readonly [before: string, after: string];
   /** A recursive record needs a batch for each level that is being written. */
-  private readonly spareBatches: Batch[] = [];
+  private readonly spareFillers: RecordFiller[] = [];
   /** The most that the copied cells of a row can take. */
   private readonly rowRoom: number;
   /** In the row being written. */
@@ -171,7 +171,7 @@ export class NodeWriter {
       longestCopied: wrapping && !this.repeatsSubject ? LONGEST_COPIED : -1,
       lead: new Piece(predicate + (wrapping?.before ?? '')),
       tail: new Piece(wrapping?.after ?? ''),
-      elements: elements && new Batch(elements),
+      elements: elements && new RecordFiller(new Batch(elements)),
     });
   }
 
@@ -183,15 +183,19 @@ export class NodeWriter {
     subjectStart: number,
     subjectEnd: number,
   ): number | LakeError {
-    const { elements, term } = property;
-    if (elements === undefined) {
+    const { term } = property;
+    if (property.elements === undefined) {
       this.writePredicate(property, out, subjectStart, subjectEnd);
       return term.write(batch, row, out) ?? 1;
     }
-    const { field } = elements.table.columns[0]!;
-    fillWithElements(elements, batch.text(row, property.column)!, (element) => ({
-      [field]: element,
-    }));
+    const { field } = property.elements.batch.table.columns[0]!;
+    const elements = fillWithElements(
+      property.elements,
+      batch.text(row, property.column)!,
+      (element) => ({
+        [field]: element,
+      }),
+    );
     // A graph holds each triple once, and so should its count.
     const seen = new Set<string | null>();
     for (let element = 0; element < elements.rowCount; element++) {
@@ -232,8 +236,8 @@ export class NodeWriter {
     for (const { column, predicate, segment, writer } of this.children) {
       const json = batch.text(row, column);
       if (json === null) continue;
-      const nodes = writer.spareBatches.pop() ?? new Batch(writer.table);
-      fillWithElements(nodes, json, (element) => element);
+      const filler = writer.spareFillers.pop() ?? new RecordFiller(new Batch(writer.table));
+      const nodes = fillWithElements(filler, json, (element) => element);
       for (let node = 0; node < nodes.rowCount; node++) {
         const position = nodes.positions[node]!;
         const child = parent.startsWith('<')
@@ -249,7 +253,7 @@ export class NodeWriter {
         if (typeof written !== 'number') return written;
         triples += 2 + written;
       }
-      writer.spareBatches.push(nodes);
+      writer.spareFillers.push(filler);
     }
     return triples;
   }

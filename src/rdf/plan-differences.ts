@@ -22,8 +22,7 @@ function showObject(object: ObjectPlan, table: Table, column: number): string {
     case 'iri':
       return object.template ? `<${showTemplate(object.template, table)}>` : 'an IRI';
     case 'literal': {
-      const scale =
-        type.kind === 'decimal' ? ` of scale ${/\d+(?=\))/.exec(type.sqlType)![0]}` : '';
+      const scale = type.kind === 'decimal' ? ` of scale ${type.scale}` : '';
       return object.language
         ? `text in ${object.language}`
         : `<${object.datatype ?? naturalDatatype(type)}>${scale}`;
@@ -38,10 +37,13 @@ function describe({ format, root, nodes, subject }: GraphPlan): Map<string, stri
     ['The subject', subject ? `<${showTemplate(subject, root.table)}>` : 'a blank node'],
     ...nodes.flatMap(({ entity, classIri, table, properties }): [string, string][] => [
       [`The class of ${quote(entity)}`, `<${classIri}>`],
-      ...properties.map(({ column, predicate, object }): [string, string] => [
-        `The field ${quote(table.columns[column]!.field)} of ${quote(entity)}`,
-        `<${predicate}> with ${showObject(object, table, column)}`,
-      ]),
+      // A column that could hold only null has written nothing yet.
+      ...properties
+        .filter(({ column }) => table.columns[column]!.type.kind !== 'null')
+        .map(({ column, predicate, object }): [string, string] => [
+          `The field ${quote(table.columns[column]!.field)} of ${quote(entity)}`,
+          `<${predicate}> with ${showObject(object, table, column)}`,
+        ]),
     ]),
   ]);
 }

@@ -2,7 +2,7 @@ import type { Result } from 'neverthrow';
 import { LakeError, okUnlessMistaken, quote } from '../base/errors.js';
 import { MAX_COLUMNS } from '../base/limits.js';
 import { suggest } from '../base/suggest.js';
-import type { Column, Table } from '../model/table.js';
+import { type Column, findColumn, type Table } from '../model/table.js';
 import { recordType } from '../model/values/record.js';
 import { type RecordType, Refusal, type Slot } from '../model/values/value-type.js';
 import { buildTable } from '../table/build-table.js';
@@ -57,7 +57,11 @@ class Planner {
     };
     this.nodes.push(node);
     table.columns.forEach((column, index) => {
-      const field = fieldPrefix + column.field;
+      const labelled = fieldPrefix + column.label;
+      const field =
+        Object.hasOwn(fields, labelled) && findColumn(table, column.label) === index
+          ? labelled
+          : fieldPrefix + column.field;
       const given = Object.hasOwn(fields, field) ? fields[field]! : {};
       if (this.fieldNames.push(field) > MAX_COLUMNS || given.omit) return;
       const predicate =
@@ -107,6 +111,8 @@ class Planner {
   }
 
   private resolve(text: string, where: string): string {
+    // Some parsers resolve such segments and some do not, so their graphs would differ.
+    if (/(?:^|\/)\.\.?\//.test(text)) this.mistake(where, 'Write the IRI without "./" or "../".');
     const [prefixed, prefix = ''] = PREFIXED.exec(text) ?? [];
     if (prefixed === undefined) return ABSOLUTE.test(text) ? text : this.mapping.base + text;
     const namespace = this.prefixes.get(prefix);

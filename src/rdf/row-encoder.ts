@@ -1,7 +1,7 @@
 import { err, ok, type Result } from 'neverthrow';
 import { ByteBuffer, grown } from '../base/byte-buffer.js';
 import { toBytes } from '../base/bytes.js';
-import { LakeError } from '../base/errors.js';
+import { type ErrorLocation, LakeError } from '../base/errors.js';
 import type { Batch } from '../model/batch.js';
 import type { EncodedRecords } from '../model/encoded-records.js';
 import { NodeWriter } from './node-writer.js';
@@ -40,35 +40,50 @@ export class RowEncoder {
     this.header = toBytes(syntax.header());
   }
 
-  /** The result is valid until the next call. */
-  encode(batch: Batch): Result<EncodedRecords, LakeError> {
+  /**
+   * The result is valid until the next call. A row that cannot be written is offered to `reject`,
+   * and left out if that returns no error.
+   */
+  encode(
+    batch: Batch,
+    reject: (error: LakeError, row: number) => LakeError | undefined = (error) => error,
+  ): Result<EncodedRecords, LakeError> {
     const { out, node } = this;
-    const count = batch.rowCount;
-    if (this.ends.length < count) {
-      this.ends = grown(this.ends, count);
-      this.triples = grown(this.triples, count);
+    const { rowCount, origin } = batch;
+    if (this.ends.length < rowCount) {
+      this.ends = grown(this.ends, rowCount);
+      this.triples = grown(this.triples, rowCount);
     }
     const { ends, triples } = this;
+    const leftOut: number[] = [];
+    let count = 0;
     let total = 0;
     out.length = 0;
-    for (let row = 0; row < count; row++) {
+    for (let row = 0; row < rowCount; row++) {
       const start = out.length;
       const written = this.writeSubject(batch, row)
         ? node.write(batch, row, out, start)
         : this.nullKey();
-      if (typeof written !== 'number') return err(written.at(batch.locate(row)));
-      ends[row] = out.length;
-      triples[row] = total += written;
+      if (typeof written === 'number') {
+        ends[count] = out.length;
+        triples[count++] = total += written;
+        continue;
+      }
+      const error = reject(written.at(origin.locate(row)), row);
+      if (error) return err(error);
+      out.length = start;
+      leftOut.push(row);
     }
-    const { header, plan } = this;
+    const locate = (record: number): ErrorLocation =>
+      origin.locate(leftOut.reduce((row, gap) => (gap <= row ? row + 1 : row), record));
     return ok({
-      format: plan.format,
-      header,
+      format: this.plan.format,
+      header: this.header,
       bytes: out.filled(),
       count,
       ends,
       triples,
-      locate: (row) => batch.locate(row),
+      locate,
     });
   }
 

@@ -1,6 +1,6 @@
 import { quote } from '../base/errors.js';
 import { suggest } from '../base/suggest.js';
-import type { Table } from '../model/table.js';
+import { findColumn, type Table } from '../model/table.js';
 import { isScalar, Refusal } from '../model/values/value-type.js';
 import { isAbsoluteIri, type KeptCharacters, UNRESERVED } from './iri.js';
 
@@ -37,9 +37,7 @@ export function templateOf(
   texts: readonly string[],
   fields: readonly string[],
 ): Template | Refusal {
-  const columns = fields.map((field) =>
-    table.columns.findIndex((column) => column.field === field),
-  );
+  const columns = fields.map((field) => findColumn(table, field));
   for (const [index, field] of fields.entries()) {
     const column = table.columns[columns[index]!];
     if (column === undefined) {

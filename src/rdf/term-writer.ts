@@ -49,8 +49,7 @@ function literalForm(
   const { kind } = type;
   const isNatural = language === undefined && datatype === naturalDatatype(type);
   const hasBareForm =
-    ['integer', 'boolean', 'double'].includes(kind) ||
-    (kind === 'decimal' && !type.sqlType.endsWith(',0)'));
+    ['integer', 'boolean', 'double'].includes(kind) || (kind === 'decimal' && type.scale !== 0);
   const isBare = syntax.isTurtle && isNatural && hasBareForm;
   const annotation = isBare && kind !== 'double' ? '' : syntax.annotation(datatype, language);
   // Turtle knows a bare double by its exponent.

@@ -1,13 +1,14 @@
 import { err, type Result } from 'neverthrow';
 import * as v from 'valibot';
+import { toList } from '../base/arguments.js';
 import { isWellFormed, toText } from '../base/bytes.js';
 import { fail, type LakeError } from '../base/errors.js';
 import { checkOptions, optionsOf } from '../base/options.js';
-import { appendRecord } from '../formats/objects/append-record.js';
+import { RecordFiller } from '../formats/objects/record-filler.js';
 import { spellingRules } from '../formats/text-options.js';
 import { Batch } from '../model/batch.js';
 import type { EncodedRecords } from '../model/encoded-records.js';
-import type { Table } from '../model/table.js';
+import { checkTable, type Table } from '../model/table.js';
 import { type Spelling, spellingOf, type SpellingOptions } from '../model/values/spelling.js';
 import { encodeQuads, type QuadOptions } from './encode-quads.js';
 import type { RdfQuad } from './group-quads.js';
@@ -54,14 +55,17 @@ export class TurtleWriter {
   ) {}
 
   static create(table: Table, options: TurtleWriterOptions): Result<TurtleWriter, LakeError> {
-    return checkOptions(writerOptions, options, 'invalid-mapping').andThen((checked) => {
-      const { entity = table.name, blankNodePrefix = 'b' } = checked;
-      if (entity === '') return fail('invalid-mapping', 'The schema has no name, so set "entity".');
-      return planGraph(table, entity, checked).map(
-        (plan) =>
-          new TurtleWriter(plan, new RowEncoder(plan, blankNodePrefix), spellingOf(checked)),
-      );
-    });
+    return checkTable(table)
+      .andThen(() => checkOptions(writerOptions, options, 'invalid-mapping'))
+      .andThen((checked) => {
+        const { entity = table.name, blankNodePrefix = 'b' } = checked;
+        if (entity === '')
+          return fail('invalid-mapping', 'The schema has no name, so set "entity".');
+        return planGraph(table, entity, checked).map(
+          (plan) =>
+            new TurtleWriter(plan, new RowEncoder(plan, blankNodePrefix), spellingOf(checked)),
+        );
+      });
   }
 
   /** A whole document of the quads. */
@@ -77,7 +81,9 @@ export class TurtleWriter {
     quads: Iterable<RdfQuad>,
     options: QuadOptions = {},
   ): Result<EncodedRecords, LakeError> {
-    return checkOptions(quadOptions, options).andThen((checked) => encodeQuads(quads, checked));
+    return checkOptions(quadOptions, options).andThen((checked) =>
+      toList(quads, 'quads').andThen((list) => encodeQuads(list, checked)),
+    );
   }
 
   /** A whole document of the records. */
@@ -87,10 +93,13 @@ export class TurtleWriter {
 
   /** Plain objects as records, for a `Partitioner` or a run's parts. */
   encode(records: Iterable<object>): Result<EncodedRecords, LakeError> {
+    const list = toList(records, 'records');
+    if (list.isErr()) return err(list.error);
     const batch = new Batch(this.plan.root.table);
-    for (const record of records) {
-      const error = appendRecord(batch, record, batch.rowCount + 1, this.spelling);
-      if (error) return err(error);
+    const filler = new RecordFiller(batch, this.spelling);
+    for (const record of list.value) {
+      const error = filler.append(record, batch.rowCount + 1);
+      if (error) return err(error.at({ record: batch.rowCount + 1 }));
     }
     return this.encoder.encode(batch).map((encoded) => ({
       ...encoded,
@@ -102,7 +111,7 @@ export class TurtleWriter {
 
   /** The fast path, for a reader's batches. The result is valid until this writer's next call. */
   encodeBatch(batch: Batch): Result<EncodedRecords, LakeError> {
-    return batch.table === this.plan.root.table
+    return batch?.table === this.plan.root.table
       ? this.encoder.encode(batch)
       : fail(
           'invalid-options',

@@ -7,6 +7,7 @@ import {
   catalogFolder,
   curatedFolder,
   type DataSetName,
+  enrichedFolder,
   manifestPath,
   sequenceOf,
   showName,
@@ -73,19 +74,21 @@ export class Catalog {
     });
   }
 
-  /** Commits `entry` as the successor of `previous`. */
+  /** Commits `entry` as the successor of `previous`, unless a deletion has taken that or the entry's files. */
   append(entry: CatalogEntry, previous: CatalogEntry | undefined): Outcome<void> {
     const path = manifestPath(entry, entry.sequence);
     return steps(this, async function* () {
       // A deletion frees the numbers again, so a free number alone does not prove that nothing happened.
-      if ((yield* this.head(entry))?.run !== previous?.run) return conflict(entry);
+      if ((yield* this.head(entry))?.run !== previous?.run || !(yield* this.hasFiles(entry)))
+        return conflict(entry);
       const created = await createSealed(this.storage, path, entry);
       // The write may have gone through with only its reply lost.
       if (created.isErr() && !(yield* this.holds(entry))) {
         return created.error.code === 'already-exists' ? conflict(entry) : err(created.error);
       }
-      if (previous === undefined || previous.kind === 'deleted') return ok();
-      if ((await this.holds(previous)).unwrapOr(true)) return ok();
+      const isFirst = previous === undefined || previous.kind === 'deleted';
+      if ((await (isFirst ? this.hasFiles(entry) : this.holds(previous))).unwrapOr(true))
+        return ok();
       // A whole deletion ran between the check and the write.
       yield* this.storage.files.remove(path);
       return conflict(entry);
@@ -105,15 +108,28 @@ export class Catalog {
     return steps(this, async function* () {
       const head = yield* this.head(name);
       // Listed first, so that a run which starts after the tombstone keeps its folder.
-      const folders = yield* files.list(curatedFolder(name));
+      const folders: string[] = [];
+      for (const zone of [curatedFolder(name), enrichedFolder(name)]) {
+        for (const folder of yield* files.list(zone)) folders.push(`${zone}/${folder.name}`);
+      }
       if (head === undefined && folders.length === 0) return noDataSet(name);
       const sequence = (head?.sequence ?? 0) + 1;
       yield* this.append({ ...name, kind: 'deleted', sequence, run }, head);
       yield* files.remove(snapshotsFolder(name));
-      for (const folder of folders) yield* files.remove(`${curatedFolder(name)}/${folder.name}`);
+      for (const folder of folders) yield* files.remove(folder);
       for (const old of yield* this.sequences(name))
         if (old <= sequence) yield* files.remove(manifestPath(name, old));
       return ok();
+    });
+  }
+
+  private hasFiles(entry: CatalogEntry): Outcome<boolean> {
+    if (entry.kind === 'deleted') return okAsync(true);
+    const paths = (entry.files.length > 0 ? entry.files : [entry.ontology]).map(({ path }) => path);
+    const folder = paths[0]!.replace(/\/[^/]*$/, '');
+    return this.storage.files.list(folder).map((found) => {
+      const present = new Set(found.map(({ name }) => `${folder}/${name}`));
+      return paths.every((path) => present.has(path));
     });
   }
 

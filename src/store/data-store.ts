@@ -1,7 +1,8 @@
 import { ok, okAsync } from 'neverthrow';
+import { checkKind } from '../base/arguments.js';
 import { concatBytes, toText } from '../base/bytes.js';
 import { checkOptions, optionsOf } from '../base/options.js';
-import { type Outcome, steps } from '../base/results.js';
+import { contained, type Outcome, steps } from '../base/results.js';
 import { partExtension } from '../partition/part-cutter.js';
 import type { FileStore } from '../ports/file-store.js';
 import { Catalog, noDataSet } from './catalog.js';
@@ -40,6 +41,7 @@ const dataSetName = optionsOf(nameRules);
 /** Data sets on a file store, each a series of runs that commit whole or not at all. */
 export class DataStore {
   private readonly catalog: Catalog;
+  private updating: Outcome<StoreSettings> | undefined;
 
   private constructor(
     readonly ports: StorePorts,
@@ -58,7 +60,12 @@ export class DataStore {
       executor,
     }: Partial<Omit<StorePorts, 'files'>> = {},
   ): Outcome<DataStore> {
-    return checkOptions(settingChanges, settings)
+    return checkKind(
+      files,
+      'openWriter',
+      "a file store. For a directory, use openStore from 'turtlelake/node'",
+    )
+      .andThen(() => checkOptions(settingChanges, settings))
       .asyncAndThen((changes) => saveSettings(files, changes))
       .map((saved) => new DataStore({ files, codec, clock, executor }, saved));
   }
@@ -73,9 +80,14 @@ export class DataStore {
 
   /** Saves changed settings. They apply to runs that begin afterwards. */
   update(changes: Partial<StoreSettings>): Outcome<StoreSettings> {
-    return checkOptions(settingChanges, changes)
-      .asyncAndThen((checked) => saveSettings(this.ports.files, checked))
-      .map((saved) => (this.current = saved));
+    // Each update reads what the one before it wrote.
+    const before = this.updating;
+    return (this.updating = contained(async () => {
+      await before;
+      return checkOptions(settingChanges, changes)
+        .asyncAndThen((checked) => saveSettings(this.ports.files, checked))
+        .map((saved) => (this.current = saved));
+    }));
   }
 
   /** The folder of a run's parts, under the alternate location if there is one. */
@@ -130,9 +142,11 @@ export class DataStore {
   /** The text of a file that a report, manifest or snapshot lists, checked and without its gzip. */
   readText(file: StoredFile): Outcome<string> {
     const chunks: Uint8Array[] = [];
-    return readStoredFile(this.ports, file, (bytes) => okAsync(void chunks.push(bytes))).map(() =>
-      toText(concatBytes(chunks)),
-    );
+    return checkKind(file, 'crc32', 'a file that a report, a manifest or a snapshot lists')
+      .asyncAndThen(() =>
+        readStoredFile(this.ports, file, (bytes) => okAsync(void chunks.push(bytes))),
+      )
+      .map(() => toText(concatBytes(chunks)));
   }
 
   /** Removes a data set with all its runs. A run of it that is under way gets `conflict`. */

@@ -1,5 +1,6 @@
 import * as v from 'valibot';
-import { type OptionRules } from '../base/options.js';
+import { toHex } from '../base/bytes.js';
+import type { OptionRules } from '../base/options.js';
 
 // The paths of the stored format. docs/stored-format.md describes it.
 
@@ -37,6 +38,10 @@ export function curatedFolder(name: DataSetName): string {
   return `Curated/${showName(name)}`;
 }
 
+export function enrichedFolder(name: DataSetName): string {
+  return `Enriched/${showName(name)}`;
+}
+
 /** Padded, so that the order of the names is the order of the runs. */
 function numbered(sequence: number): string {
   return `${String(sequence).padStart(10, '0')}.json`;
@@ -57,8 +62,5 @@ export function snapshotsFolder(name: DataSetName): string {
 /** Sorts by time, and has enough randomness for writers that start together. */
 export function newId(now: number): string {
   const time = new Date(now).toISOString().replace(/[-:.]/g, '');
-  const random = Array.from(crypto.getRandomValues(new Uint8Array(5)), (byte) =>
-    byte.toString(16).padStart(2, '0'),
-  );
-  return `${time}-${random.join('')}`;
+  return `${time}-${toHex(crypto.getRandomValues(new Uint8Array(5)))}`;
 }

@@ -1,6 +1,7 @@
-import { ok } from 'neverthrow';
+import { errAsync, ok } from 'neverthrow';
 import { toBytes } from '../base/bytes.js';
-import { fail } from '../base/errors.js';
+import { type Chunks, forEachChunk } from '../base/chunks.js';
+import { fail, LakeError } from '../base/errors.js';
 import { finishing, type Outcome, steps } from '../base/results.js';
 import { partExtension } from '../partition/part-cutter.js';
 import type { Clock } from '../ports/clock.js';
@@ -10,7 +11,7 @@ import type { Ontology } from '../rdf/ontology.js';
 import type { RdfFormat } from '../model/encoded-records.js';
 import type { Catalog, CatalogEntry } from './catalog.js';
 import { describeFolder, ontologyPath } from './describe-folder.js';
-import { curatedFolder, type DataSetName, newId } from './layout.js';
+import { curatedFolder, type DataSetName, enrichedFolder, newId } from './layout.js';
 import {
   type Counts,
   countTriples,
@@ -20,7 +21,7 @@ import {
 } from './manifest.js';
 import { type PartFile, type PartTarget, PartWriter } from './part-writer.js';
 import type { StoreSettings } from './settings.js';
-import { createFile, type Storage } from './stored-file.js';
+import { createFile, type Storage, type StoredFile, streamFile } from './stored-file.js';
 
 /** Everything through which a store touches the world. */
 export interface StorePorts extends Storage {
@@ -36,6 +37,7 @@ export interface RunContent {
   readonly format?: RdfFormat;
   /** A `change` adds to the graph so far. The default, `whole`, replaces it. */
   readonly kind?: Manifest['kind'];
+  /** By default each record of the files counts as read and inserted. */
   readonly counts?: Partial<Counts>;
   readonly state?: unknown;
 }
@@ -47,9 +49,10 @@ export class OpenRun {
   readonly directory: string;
   /** The commit that this run builds on. */
   readonly previous: Manifest | undefined;
+  private readonly enriched: string;
   private readonly startedAt: number;
   private readonly writers: PartWriter[] = [];
-  private isClosed = false;
+  private closing: Promise<void> | undefined;
 
   constructor(
     readonly name: DataSetName,
@@ -61,6 +64,7 @@ export class OpenRun {
     this.startedAt = ports.clock.now();
     this.id = newId(this.startedAt);
     this.directory = `${curatedFolder(name)}/${this.id}`;
+    this.enriched = `${enrichedFolder(name)}/${this.id}`;
     this.previous = head?.kind === 'deleted' ? undefined : head;
   }
 
@@ -76,31 +80,45 @@ export class OpenRun {
     return writer;
   }
 
+  /** Stores a file beside the run's RDF, gzipped if its name says so. List it in the commit's `state`. */
+  attach(name: string, chunks: Chunks): Outcome<StoredFile> {
+    return streamFile(this.ports, `${this.enriched}/${name}`, (write) =>
+      forEachChunk(chunks, write),
+    );
+  }
+
   /** Makes the run the data set's newest. If that fails, the run's files are removed. */
   commit(content: RunContent): Outcome<Manifest> {
+    if (this.closing !== undefined)
+      return errAsync(
+        new LakeError('invalid-options', 'The run is already committed or aborted. Begin another.'),
+      );
     let attempted: Manifest | undefined;
-    return finishing(
+    const committing = finishing(
       () =>
-        this.prepare(content).andThrough((manifest) => {
-          attempted = manifest;
-          return this.catalog.append(manifest, this.head);
-        }),
+        this.prepare(content).andThrough((manifest) =>
+          this.catalog.append((attempted = manifest), this.head),
+        ),
       async (outcome) => {
         // Unless the manifest is known to be absent, it may point at these files.
         const mayBeCommitted =
           outcome.isOk() || (attempted && (await this.catalog.holds(attempted)).unwrapOr(true));
-        if (mayBeCommitted) this.isClosed = true;
-        else await this.abort();
+        if (!mayBeCommitted) await this.removeFiles();
       },
     );
+    this.closing = (async () => void (await committing))();
+    return committing;
   }
 
-  /** Removes the run's files. It does nothing after a commit. */
-  async abort(): Promise<void> {
-    if (this.isClosed) return;
-    this.isClosed = true;
+  /** Removes the run's files. Once a commit has begun, it only waits for that. */
+  abort(): Promise<void> {
+    return (this.closing ??= this.removeFiles());
+  }
+
+  private async removeFiles(): Promise<void> {
     for (const writer of this.writers) await writer.abort();
     await this.ports.files.remove(this.directory);
+    await this.ports.files.remove(this.enriched);
   }
 
   private prepare({
@@ -113,14 +131,13 @@ export class OpenRun {
     const { name, directory, previous, ports } = this;
     const { compress } = this.settings;
     const base = content.kind === 'change' ? previous : undefined;
-    const counts = { ...NO_COUNTS, ...content.counts };
+    const records = files.reduce((total, file) => total + file.records, 0);
+    const counts = { ...NO_COUNTS, read: records, inserted: records, ...content.counts };
     const dataSetId = previous?.dataSetId ?? this.id;
     const sequence = (this.head?.sequence ?? 0) + 1;
     const partsFolder = `${directory}/rdf.${partExtension(format, compress)}/`;
 
     return steps(this, async function* () {
-      if (this.isClosed)
-        return fail('invalid-options', 'The run is already committed or aborted. Begin another.');
       if (!isAbsoluteIri(ontology.iri))
         return fail('invalid-options', "The ontology's iri must be a valid, absolute IRI.");
       if (

@@ -1,11 +1,12 @@
 import { okAsync, ResultAsync } from 'neverthrow';
 import { finishing, inTurn, type Outcome } from '../base/results.js';
 import type { EncodedRecords } from '../model/encoded-records.js';
-import { PartCutter, partExtension, partName } from '../partition/part-cutter.js';
+import { PartCutter, partExtension, partName, type PartSlice } from '../partition/part-cutter.js';
 import { type Storage, type StoredFile, StoredFileWriter } from './stored-file.js';
 
 export interface PartFile extends StoredFile {
   readonly uncompressedBytes: number;
+  readonly records: number;
   readonly triples: number;
 }
 
@@ -30,7 +31,8 @@ export class PartWriter {
   /** Every part that is full. The last may still be on its way to the disk. */
   private readonly closed: Outcome<PartFile>[] = [];
   private open:
-    { writer: StoredFileWriter; uncompressedBytes: number; triples: number } | undefined;
+    | { writer: StoredFileWriter; uncompressedBytes: number; records: number; triples: number }
+    | undefined;
 
   constructor(
     private readonly storage: Storage,
@@ -41,12 +43,12 @@ export class PartWriter {
 
   write(records: EncodedRecords): Outcome<void> {
     return this.cutter.cut(records).asyncAndThen((slices) =>
-      inTurn(slices, ({ opensPart, bytes, triples }) =>
-        opensPart
+      inTurn(slices, (slice) =>
+        slice.opensPart
           ? this.closePart()
               .andThen(() => this.openPart(records))
-              .andThen(() => this.append(bytes, triples))
-          : this.append(bytes, triples),
+              .andThen(() => this.append(slice))
+          : this.append(slice),
       ),
     );
   }
@@ -71,14 +73,15 @@ export class PartWriter {
       partExtension(format, compress),
     );
     return StoredFileWriter.open(this.storage, path).andThen((writer) => {
-      this.open = { writer, uncompressedBytes: 0, triples: 0 };
-      return this.append(header, 0);
+      this.open = { writer, uncompressedBytes: 0, records: 0, triples: 0 };
+      return this.append({ bytes: header, records: 0, triples: 0 });
     });
   }
 
-  private append(bytes: Uint8Array, triples: number): Outcome<void> {
+  private append({ bytes, records, triples }: Omit<PartSlice, 'opensPart'>): Outcome<void> {
     const part = this.open!;
     part.uncompressedBytes += bytes.length;
+    part.records += records;
     part.triples += triples;
     return part.writer.write(bytes);
   }

@@ -1,6 +1,7 @@
 import CRC32 from 'crc-32';
-import { Gzip } from 'fflate';
+import { Gzip, Inflate } from 'fflate';
 import { concatBytes, isUtf8 } from '../base/bytes.js';
+import { gatherBounded } from '../base/chunks.js';
 import type { Clock } from '../ports/clock.js';
 import type { Codec, Compressor } from '../ports/codec.js';
 
@@ -37,6 +38,7 @@ async function* gunzip(chunks: AsyncIterable<Uint8Array>): AsyncIterable<Uint8Ar
 export const portableCodec: Codec = {
   gzip,
   gunzip,
+  inflate: (bytes, mostBytes) => gatherBounded(bytes, mostBytes, (take) => new Inflate(take)),
   crc32: (bytes, previous) => CRC32.buf(bytes, previous) >>> 0,
   isUtf8,
 };

@@ -9,21 +9,16 @@ import type { GraphFolder, Manifest } from './manifest.js';
 import type { StorePorts } from './open-run.js';
 import { type PartFile, partPath } from './part-writer.js';
 import { readStoredFile } from './read-stored-file.js';
-import { type Storage, StoredFileWriter } from './stored-file.js';
+import { type Storage, streamFile } from './stored-file.js';
 
 /** A part from before `compress` was edited has to be rewritten to match the others. */
 function copyPart(storage: Storage, part: PartFile, path: string): Outcome<PartFile> {
   if (part.path.endsWith('.gz') === path.endsWith('.gz'))
     return storage.files.copy(part.path, path).map(() => ({ ...part, path }));
-  return StoredFileWriter.open(storage, path).andThen((writer) =>
-    finishing(
-      () =>
-        readStoredFile(storage, part, (bytes) => writer.write(bytes)).andThen(() =>
-          writer.finish(),
-        ),
-      () => writer.abort(),
-    ).map((file) => ({ ...part, ...file })),
-  );
+  return streamFile(storage, path, (write) => readStoredFile(storage, part, write)).map((file) => ({
+    ...part,
+    ...file,
+  }));
 }
 
 function gather(

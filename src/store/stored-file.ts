@@ -1,5 +1,5 @@
 import { okAsync, ResultAsync } from 'neverthrow';
-import type { Outcome } from '../base/results.js';
+import { finishing, type Outcome } from '../base/results.js';
 import type { Codec, Compressor } from '../ports/codec.js';
 import type { FileStore, FileWriter } from '../ports/file-store.js';
 
@@ -83,4 +83,18 @@ export class StoredFileWriter {
     this.crc32 = this.codec.crc32(bytes, this.crc32);
     return this.writer.write(bytes);
   }
+}
+
+/** Stores whatever `fill` writes, or nothing if it fails. */
+export function streamFile(
+  storage: Storage,
+  path: string,
+  fill: (write: (bytes: Uint8Array) => Outcome<void>) => Outcome<void>,
+): Outcome<StoredFile> {
+  return StoredFileWriter.open(storage, path).andThen((writer) =>
+    finishing(
+      () => fill((bytes) => writer.write(bytes)).andThen(() => writer.finish()),
+      () => writer.abort(),
+    ),
+  );
 }

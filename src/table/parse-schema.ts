@@ -38,20 +38,29 @@ interface Place {
   readonly depth: number;
 }
 
+const MOST_MISTAKES = 100;
 const COMPLEX_TYPES = ['record', 'error', 'enum', 'array', 'map', 'fixed'];
 /** The vendor's form puts these on the field. Standard Avro has them on the type. */
 const TYPE_ATTRIBUTES = ['logicalType', 'precision', 'scale', 'size', 'maxLength'];
 
+function isText(value: unknown): value is string {
+  return typeof value === 'string' && isWellFormed(value);
+}
+
 function isName(value: unknown): value is string {
-  return typeof value === 'string' && value.trim() !== '' && isWellFormed(value);
+  return isText(value) && value.trim() !== '';
 }
 
 /** Drops a branch whose every value another branch holds, so that int or long is one BIGINT. */
 function withoutNarrower(branches: readonly ValueType[]): ValueType[] {
-  const wider = [PRIMITIVES.get('long'), PRIMITIVES.get('double')];
-  const hasWider =
-    branches.length === 2 && branches.some((branch) => wider.includes(branch as never));
-  return branches.filter((branch) => !hasWider || branch !== PRIMITIVES.get('int'));
+  const has = (name: string): boolean => branches.includes(PRIMITIVES.get(name)!);
+  const narrower = [
+    has('double') && 'float',
+    branches.length === 2 && (has('long') || has('double')) && 'int',
+  ];
+  return branches.filter(
+    (branch) => !narrower.some((name) => name && branch === PRIMITIVES.get(name)),
+  );
 }
 
 /** Avro writes a default of bytes as a string with one character for each byte. */
@@ -86,6 +95,8 @@ class SchemaParser {
 
   private slot(node: unknown, attributes: JsonObject, outer: Place): Slot {
     const place = { ...outer, depth: outer.depth + 1 };
+    // An object that holds itself would otherwise give mistakes without end.
+    if (this.mistakes.length >= MOST_MISTAKES) return { type: nullType, nullable: true };
     if (place.depth > MAX_NESTING) {
       return {
         type: this.mistake(place, `The schema is nested more than ${MAX_NESTING} levels deep.`),
@@ -131,7 +142,14 @@ class SchemaParser {
         return Array.isArray(symbols) &&
           symbols.every(isName) &&
           new Set(symbols).size === symbols.length
-          ? this.define(node, enumType(symbols), place)
+          ? this.define(
+              node,
+              enumType(
+                symbols,
+                symbols.find((symbol) => symbol === node.default),
+              ),
+              place,
+            )
           : this.mistake(place, 'An enum needs "symbols": a list of different names.');
       case 'fixed':
         return isWholeNumber(size, 0)
@@ -222,9 +240,9 @@ class SchemaParser {
     const field: Field = {
       ...slot,
       name,
-      aliases: [label, ...(Array.isArray(aliases) ? (aliases as unknown[]) : [])].filter(isName),
+      aliases: [label, ...(Array.isArray(aliases) ? (aliases as unknown[]) : [])].filter(isText),
       colName: isName(colName) ? colName : undefined,
-      label: isName(label) ? label : undefined,
+      label: isText(label) ? label : undefined,
       doc: isName(doc) ? doc : undefined,
       primaryKey: primaryKey === true,
       default: defaultOf(slot.type, node.default),
@@ -239,6 +257,7 @@ export function parseSchema(schema: AvroSchema): Result<ParsedSchema, LakeError>
   let node: unknown;
   try {
     node = typeof schema === 'string' ? JSON.parse(schema) : schema;
+    if (schema instanceof Uint8Array) throw new TypeError("it is bytes. Read its file as 'utf8'.");
   } catch (cause) {
     return fail('invalid-schema', `The schema is not JSON: ${messageOf(cause)}`, { cause });
   }

@@ -1,25 +1,60 @@
-import { closeSync, mkdirSync, openSync, writeSync } from 'node:fs';
+import { createWriteStream, mkdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { xoroshiro128plus } from 'pure-rand/generator/xoroshiro128plus';
+import { pipeline } from 'node:stream/promises';
+import { createGzip } from 'node:zlib';
+import avro from 'avsc';
+import { definitionOf } from './shapes.js';
+import { cellsOf, recordOf } from './rows.js';
 
 const ROWS_PER_WRITE = 10_000;
 
-/** Writes a shape's seeded rows as CSV files in `folder`. */
-export function generate(shape, rows, folder) {
-  const generator = xoroshiro128plus(2027);
-  const random = () => (generator.next() >>> 0) / 2 ** 32;
+function* inPieces(rows, start, toText, end = '') {
+  let text = start;
+  let count = 0;
+  for (const row of rows) {
+    text += toText(row, count);
+    if (++count % ROWS_PER_WRITE > 0) continue;
+    yield text;
+    text = '';
+  }
+  yield text + end;
+}
+
+function* take(iterator, count) {
+  for (let left = count; left > 0; left--) yield iterator.next().value;
+}
+
+function* avroRecords(shape, rows) {
+  for (const cells of rows) yield recordOf(shape, cells, Number);
+}
+
+const csv = (shape, rows) => [
+  inPieces(rows, `${shape.columns.map(([field]) => field)}\n`, (cells) => `${cells}\n`),
+];
+const json = (shape, cells) => JSON.stringify(recordOf(shape, cells));
+
+/** For each extension, the streams that make a file of some rows. */
+const ENCODERS = {
+  csv,
+  'csv.gz': (shape, rows) => [...csv(shape, rows), createGzip()],
+  jsonl: (shape, rows) => [inPieces(rows, '', (cells) => `${json(shape, cells)}\n`)],
+  json: (shape, rows) => [
+    inPieces(rows, '[', (cells, row) => `${row > 0 ? ',' : ''}${json(shape, cells)}`, ']'),
+  ],
+  avro: (shape, rows) => [
+    avroRecords(shape, rows),
+    new avro.streams.BlockEncoder(definitionOf(shape).schema, { codec: 'deflate' }),
+  ],
+};
+
+/** Writes a shape's seeded rows as files in `folder`. */
+export async function generate(shape, rows, folder, extension = 'csv') {
+  const all = cellsOf(shape);
   const files = Math.min(shape.files ?? 1, Math.ceil(rows / 100));
   mkdirSync(folder, { recursive: true });
-  for (let file = 0, row = 0; file < files; file++) {
-    const handle = openSync(join(folder, `input-${String(file).padStart(4, '0')}.csv`), 'w');
-    writeSync(handle, `${shape.columns.map(([field]) => field).join(',')}\n`);
-    for (const end = Math.round((rows * (file + 1)) / files); row < end;) {
-      const lines = Array.from({ length: Math.min(ROWS_PER_WRITE, end - row) }, (_, index) =>
-        shape.columns.map(([, , cell]) => cell(random, row + index)).join(','),
-      );
-      writeSync(handle, `${lines.join('\n')}\n`);
-      row += lines.length;
-    }
-    closeSync(handle);
+  for (let file = 0; file < files; file++) {
+    const count = Math.round((rows * (file + 1)) / files) - Math.round((rows * file) / files);
+    const path = join(folder, `input-${String(file).padStart(4, '0')}.${extension}`);
+    await pipeline(...ENCODERS[extension](shape, take(all, count)), createWriteStream(path));
   }
 }

@@ -26,6 +26,7 @@ export function runEngine(engine, job) {
   const seconds = (performance.now() - startedAt) / 1000;
   const parts = statSync(job.output, { throwIfNoEntry: false }) ? partsIn(job.output) : [];
   const outputBytes = parts.reduce((total, path) => total + statSync(path).size, 0);
+  // An engine that has to make its input first reports its own `seconds`.
   return { seconds, outputBytes, ...JSON.parse(printed) };
 }
 

@@ -21,9 +21,10 @@ const scratch = mkdtempSync(join(tmpdir(), 'turtlelake-bench-'));
 process.on('exit', () => rmSync(scratch, { recursive: true }));
 process.on('SIGINT', () => process.exit(130));
 
-function inputOf(shape, rows) {
-  const folder = join(scratch, `${shape}-${rows}`);
-  if (!existsSync(folder)) generate(SHAPES[shape], rows, folder);
+async function inputOf(shape, rows, extension) {
+  if (extension === 'none') return undefined;
+  const folder = join(scratch, `${shape}-${rows}-${extension}`);
+  if (!existsSync(folder)) await generate(SHAPES[shape], rows, folder, extension);
   const files = readdirSync(folder);
   return join(folder, files.length === 1 ? files[0] : files[0].replace(/\d+/, '*'));
 }
@@ -34,13 +35,24 @@ console.log(`Node ${process.version}, ${availableParallelism()} cores of ${cpus(
 console.log('| Workload | Engine | Time | Ratio | Output | Peak memory | Longest stall |');
 console.log('| --- | --- | --- | --- | --- | --- | --- |');
 for (const name of names) {
-  const { shape = 'main', rows, compress = false, runs = RUNS, entries } = WORKLOADS[name];
+  const {
+    shape = 'main',
+    extension = 'csv',
+    rows,
+    compress = false,
+    runs = RUNS,
+    entries,
+  } = WORKLOADS[name];
   const job = { shape, compress, output: join(scratch, 'output') };
   checkSameGraph(
     entries.filter((entry) => !entry.writesNothing),
-    { ...job, input: inputOf(shape, SAMPLE_ROWS) },
+    { ...job, rows: SAMPLE_ROWS, input: await inputOf(shape, SAMPLE_ROWS, extension) },
   );
-  const results = measure(entries, { ...job, input: inputOf(shape, rows) }, runs);
+  const results = measure(
+    entries,
+    { ...job, rows, input: await inputOf(shape, rows, extension) },
+    runs,
+  );
   results.forEach(({ seconds, outputBytes, peakBytes, stallMillis }, index) => {
     const cells = [
       index === 0 ? name : '',
@@ -48,7 +60,7 @@ for (const name of names) {
       `${seconds.toFixed(2)} s`,
       index === 0 ? '' : `${(seconds / results[0].seconds).toFixed(2)}×`,
       megabytes(outputBytes),
-      megabytes(peakBytes),
+      peakBytes ? megabytes(peakBytes) : '',
       stallMillis ? `${stallMillis.toFixed(0)} ms` : '',
     ];
     console.log(`| ${cells.join(' | ')} |`);

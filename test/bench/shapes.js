@@ -42,6 +42,25 @@ function prose(random, words, separator = ' ') {
   return Array.from({ length: words }, () => pick(random, SCRIPTS)).join(separator);
 }
 
+const LINES = {
+  type: 'array',
+  items: {
+    type: 'record',
+    name: 'line',
+    fields: [
+      { name: 'sku', type: 'string' },
+      { name: 'price', type: 'double' },
+    ],
+  },
+};
+const lines = (random) =>
+  JSON.stringify(
+    Array.from({ length: 1 + Math.floor(random() * 5) }, () => ({
+      sku: code(random),
+      price: Math.round(random() * 9999) / 100,
+    })),
+  );
+
 const id = ['idx', 'int', (_, row) => row];
 const main = [
   id,
@@ -110,6 +129,7 @@ export const SHAPES = {
     key: ['code'],
   },
   'composite-key': { columns: main, key: ['code', 'idx'] },
+  nested: { columns: [...main.slice(0, 4), ['lines', LINES, lines]], share: 0.25, isNested: true },
   '5000-files': { columns: main, files: 5000 },
 };
 
@@ -135,5 +155,5 @@ export function definitionOf(shape) {
 /** The name of a column's type, without null. */
 export function typeName(type) {
   const [only] = [type].flat().filter((branch) => branch !== 'null');
-  return only.logicalType ?? only;
+  return only.logicalType ?? only.type ?? only;
 }

@@ -3,12 +3,13 @@ import { SHAPES } from './shapes.js';
 const ROWS = 2_000_000;
 const ours = { engine: 'turtlelake' };
 const duckdb = { engine: 'duckdb' };
-const byHand = { engine: 'csv-parse-n3', runs: 1 };
+const byHand = { engine: 'n3', label: 'csv-parse, N3.Writer', runs: 1 };
+const inferring = { ...ours, label: 'turtlelake, no schema', job: { infers: true } };
 const through = (route) => ({ engine: 'turtlelake-by-route', label: route, job: { route } });
 
 /** The first entry of each workload is the one that the others are compared with. */
 export const WORKLOADS = {
-  ttl: { rows: ROWS, entries: [ours, duckdb, byHand] },
+  ttl: { rows: ROWS, entries: [ours, inferring, duckdb, byHand] },
   gz: { rows: ROWS, compress: true, runs: 3, entries: [ours, duckdb, byHand] },
   'ttl-20m': { rows: ROWS * 10, runs: 3, entries: [ours, duckdb] },
   'gz-20m': { rows: ROWS * 10, compress: true, runs: 1, entries: [ours, duckdb] },
@@ -17,6 +18,31 @@ export const WORKLOADS = {
     compress: true,
     runs: 15,
     entries: [ours, { engine: 'bare-node', writesNothing: true }, duckdb],
+  },
+  jsonl: { rows: ROWS, extension: 'jsonl', runs: 5, entries: [ours, inferring, duckdb] },
+  json: { rows: ROWS, extension: 'json', runs: 3, entries: [ours, duckdb] },
+  avro: {
+    rows: ROWS,
+    extension: 'avro',
+    runs: 3,
+    entries: [ours, inferring, { ...byHand, label: 'avsc, N3.Writer' }],
+  },
+  'gzipped-csv': { rows: ROWS, extension: 'csv.gz', runs: 3, entries: [ours, duckdb] },
+  objects: {
+    rows: ROWS / 2,
+    extension: 'none',
+    runs: 3,
+    entries: [ours, inferring, { ...byHand, label: 'N3.Writer' }],
+  },
+  quads: {
+    rows: ROWS / 10,
+    extension: 'none',
+    runs: 3,
+    entries: ['turtlelake', 'N3.Writer'].map((label) => ({
+      engine: 'quads',
+      label,
+      job: { label },
+    })),
   },
   routes: {
     rows: ROWS,
@@ -29,9 +55,15 @@ export const WORKLOADS = {
   ...Object.fromEntries(
     Object.entries(SHAPES)
       .filter(([shape]) => shape !== 'main')
-      .map(([shape, { share = 1 }]) => [
+      .map(([shape, { share = 1, isNested }]) => [
         shape,
-        { shape, rows: ROWS * share, runs: 3, entries: [ours, duckdb] },
+        {
+          shape,
+          extension: isNested ? 'jsonl' : 'csv',
+          rows: ROWS * share,
+          runs: 3,
+          entries: [ours, duckdb],
+        },
       ]),
   ),
 };

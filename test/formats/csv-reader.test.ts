@@ -92,7 +92,7 @@ describe('against csv-parse', () => {
           });
         } catch ({ code }) {
           if (['CSV_QUOTE_NOT_CLOSED', 'CSV_INVALID_CLOSING_QUOTE'].includes(code))
-            expect(ours.code).toBe('bad-row');
+            expect(ours.code).toMatch(/bad-row|malformed-input/);
           return;
         }
         // csv-parse skips a line of just "", which here is a row with too few cells.
@@ -174,7 +174,7 @@ describe('files as people save them', () => {
     [
       'an open quote',
       'id,name,price\n1,a,1\n2,"b,1\n3,c,1',
-      'bad-row',
+      'malformed-input',
       { line: 3 },
       /never closed/,
     ],
@@ -190,6 +190,13 @@ describe('files as people save them', () => {
     ['decimal commas', 'id;name;price\n1;a;2,5', 'bad-row', { line: 2 }, /decimalSeparator/],
     ['no required column', 'name,price\na,1', 'bad-header', { line: 1 }, /lacks "id"/],
     ['a repeated column', 'id,name,Name\n1,a,b', 'bad-header', { line: 1 }, /"Name" twice/],
+    [
+      'rows above a line that looks like the header',
+      '1,a,2\nid,name,price\n',
+      'bad-header',
+      { line: 1 },
+      /csv.titleRows/,
+    ],
     ['no header', '1,a,2\n', 'bad-header', { line: 1 }, /csv.header/],
     [
       'Latin-1',
@@ -219,6 +226,21 @@ describe('files as people save them', () => {
 });
 
 describe('typing', () => {
+  test('a later row that names more columns does not displace a valid header', () => {
+    const table = tableOf({ name: 'string', type: ['null', 'string'] });
+    expect(value(read(table, 'name,kind\nAda,x\nname,type\n')).map(({ name }) => name)).toEqual([
+      'Ada',
+      'name',
+    ]);
+  });
+
+  test('without a header, two separators that both fit are not chosen between', () => {
+    expect(
+      errorOf(read(tableOf({ city: 'string', size: 'double' }), 'Oslo;1,5\n', { header: false }))
+        .message,
+    ).toMatch(/csv.delimiter/);
+  });
+
   test('text stays text, and an empty cell is null unless it is a required string', () => {
     const table = tableOf({ a: 'string', b: ['null', 'string'] });
     expect(value(read(table, 'a,b\nNA,null\n,-\n02,\n" x ",5" pipe'))).toEqual([
@@ -281,13 +303,11 @@ describe('typing', () => {
 
   test('a mixed union keeps codes as text', () => {
     const table = tableOf({ a: ['boolean', 'double', 'string'] });
-    expect(value(read(table, 'a\ntrue\n1\n1.50\n007\nno')).map(({ a }) => a)).toEqual([
-      true,
-      1,
-      1.5,
-      '007',
-      'no',
-    ]);
+    expect(
+      value(read(table, 'a\ntrue\n1\n1.50\n007\nno\n+44 123 456\n12345678901234567890')).map(
+        ({ a }) => a,
+      ),
+    ).toEqual([true, 1, 1.5, '007', 'no', '+44 123 456', '12345678901234567890']);
   });
 });
 

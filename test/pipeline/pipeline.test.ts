@@ -13,12 +13,18 @@ import {
   memoryStore,
   pathsIn,
   pipelineOn,
+  recordsIn,
   triplesOf,
 } from '../support/pipelines.js';
 
 const currentGraph = async (store) => graphOf(store, value(await store.snapshot(DEFINITION)));
 
 describe('definitions', () => {
+  test('a default may be a bigint', async () => {
+    const schema = schemaOf({ id: 'long' }, { id: { default: 2n ** 60n + 1n } });
+    expect(await recordsIn([{}], { schema })).toEqual([{ id: 2n ** 60n + 1n }]);
+  });
+
   test('every mistake comes back at once', async () => {
     const definition = {
       ...DEFINITION,
@@ -60,6 +66,7 @@ describe('sources', () => {
     ['a Node stream', () => createReadStream(tempFile('a.csv', text), { highWaterMark: 5 })],
     ['a Node stream of text', () => createReadStream(tempFile('a.csv', text), 'utf8')],
     ['a web stream', () => new Blob([text]).stream()],
+    ['a Blob', () => new Blob([text])],
     ['an array', () => records],
     ['a stream of objects', () => Readable.from(records)],
   ])('%s', async (_, source) => {
@@ -92,6 +99,12 @@ describe('sources', () => {
       /page 2 failed/,
     ],
     [
+      'lines without their breaks',
+      () => text.trim().split('\n'),
+      'invalid-source',
+      /end each with one/,
+    ],
+    [
       'a bad record',
       () => [...records, { id: 'x' }],
       'bad-row',
@@ -105,6 +118,18 @@ describe('sources', () => {
       message: expect.stringMatching(message),
     });
     expect(await pathsIn(store.ports.files, 'Curated')).toEqual([]);
+  });
+
+  test('a character that is cut between two texts is joined', async () => {
+    expect(await recordsIn(['id,name\n1,\ud83d', '\ude00\n'])).toEqual([{ id: 1, name: '😀' }]);
+  });
+
+  test('a stream is released when the options are wrong, and its error ends nothing', async () => {
+    const stream = createReadStream('missing.csv');
+    expect(
+      errorOf(await pipelineOn(await memoryStore()).run(stream, { allowshrink: true })).code,
+    ).toBe('invalid-options');
+    await expect.poll(() => stream.closed).toBe(true);
   });
 
   test('a stream is released when the run fails', async () => {
@@ -248,6 +273,7 @@ describe('control', () => {
       onProgress: () => setTimeout(() => controller.abort('enough')),
     });
     expect(errorOf(await running)).toMatchObject({ code: 'cancelled', cause: 'enough' });
+    expect(stream.destroyed).toBe(true);
     expect(await pathsIn(store.ports.files, 'Curated')).toEqual([]);
   });
 
@@ -264,21 +290,25 @@ describe('control', () => {
     );
   });
 
-  test('a listener that throws fails the run', async () => {
-    const store = await memoryStore();
-    const onProgress = () => {
-      throw new Error('no terminal');
-    };
-    expect(errorOf(await pipelineOn(store).run(items(1), { onProgress }))).toMatchObject({
-      code: 'unexpected',
-      cause: { message: 'no terminal' },
-    });
-    expect(value(await store.listDataSets())).toEqual([]);
-  });
+  const thrower = () => {
+    throw new Error('no terminal');
+  };
+
+  test.each([thrower, async () => thrower()])(
+    'a listener that throws fails the run',
+    async (onProgress) => {
+      const store = await memoryStore();
+      expect(errorOf(await pipelineOn(store).run(items(1), { onProgress }))).toMatchObject({
+        code: 'unexpected',
+        cause: { message: 'no terminal' },
+      });
+      expect(value(await store.listDataSets())).toEqual([]);
+    },
+  );
 
   test('a dry run shows the table and first triples, and writes nothing', async () => {
     const store = await memoryStore();
-    const file = tempFile('a.csv', csvOf(items(100_000)));
+    const file = tempFile('a.csv', `${csvOf(items(2))}x,not reached\n`);
     const { table, records, sample } = value(
       await pipelineOn(store).dryRun(readFiles(file), { rows: 2 }),
     );

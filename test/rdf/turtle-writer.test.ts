@@ -309,6 +309,7 @@ describe('mappings', () => {
     [{ subject: 'http://host:{idx}/' }, /valid IRIs/],
     [{ subject: 'a/{idx}{name}' }, /separator/],
     [{ subject: 'a/{tags}' }, /cannot be part of an IRI/],
+    [{ subject: '../a/{idx}' }, /without "\.\/"/],
     [{ class: 'a> <b' }, /not a valid IRI/],
     [{ class: 'foaf:Person' }, /Declare "foaf"/],
     [{ prefixes: { 'a b': BASE } }, /must be a prefix/],

@@ -22,7 +22,10 @@ describe('settings', () => {
     const store = value(
       await openStore(first, { title: 'Lake', description: 'Ours', maxFileBytes: 5000 }),
     );
-    value(await store.update({ compress: false, alternateLocation: '/mnt/lake' }));
+    await Promise.all([
+      store.update({ compress: false }),
+      store.update({ alternateLocation: '/mnt/lake' }),
+    ]);
     const expected = {
       title: 'Lake',
       description: 'Ours',
@@ -136,10 +139,10 @@ describe('a run', () => {
     const content = {
       files: value(await parts.finish()),
       ontology: writer.ontology(),
-      counts: { read: 2, inserted: 2 },
     };
     expect(value(await store.listDataSets())).toEqual([]);
-    value(await run.commit(content));
+    const [committed] = await Promise.all([run.commit(content), run.abort()]);
+    expect(value(committed).totals).toEqual({ rows: 2, triples: 6 });
     expect(errorOf(await run.commit(content)).message).toMatch(/already committed/);
     await run.abort();
     expect(await graphOf(store, value(await store.snapshot(DEFINITION)))).toEqual(
@@ -192,20 +195,23 @@ describe('data sets', () => {
     expect(again.commitToken).not.toBe(reports[0].commitToken);
   });
 
-  test('a run that a deletion overtakes commits nothing', async () => {
-    const store = await memoryStore();
-    const pipeline = pipelineOn(store, APPEND);
-    value(await pipeline.run(items(2)));
-    async function* slowly() {
-      yield* items(2, 2);
-      value(await store.deleteDataSet(DEFINITION));
-    }
-    expect(errorOf(await pipeline.run(slowly())).code).toBe('conflict');
-    expect([
-      ...(await pathsIn(store.ports.files, 'Curated')),
-      ...(await pathsIn(store.ports.files, 'Catalog')),
-    ]).toEqual(['Catalog/store.json']);
-  });
+  test.each([0, 1])(
+    'a run after %d others that a deletion overtakes commits nothing',
+    async (others) => {
+      const store = await memoryStore({ maxFileBytes: 50_000 });
+      const pipeline = pipelineOn(store, APPEND);
+      if (others > 0) value(await pipeline.run(items(2)));
+      async function* slowly() {
+        yield* items(20_000);
+        value(await store.deleteDataSet(DEFINITION));
+      }
+      expect(errorOf(await pipeline.run(slowly())).code).toBe('conflict');
+      expect([
+        ...(await pathsIn(store.ports.files, 'Curated')),
+        ...(await pathsIn(store.ports.files, 'Catalog')),
+      ]).toEqual(['Catalog/store.json']);
+    },
+  );
 
   test.each([
     '../x',

@@ -1,6 +1,6 @@
 import { errAsync } from 'neverthrow';
 import { DataStore, LakeError, MemoryFileStore, Pipeline } from '../../src/index.js';
-import { BASE, schemaOf, value } from './helpers.js';
+import { BASE, bytesOf, schemaOf, value } from './helpers.js';
 
 export const DEFINITION = {
   model: 'shop',
@@ -51,3 +51,16 @@ export async function pathsIn(files, folder) {
   );
   return (await Promise.all(nested)).flat();
 }
+
+/** The outcome of a dry run over all of a source, by default with no schema. */
+export async function readAll(source, definition = {}) {
+  const pipeline = pipelineOn(await memoryStore(), {
+    schema: undefined,
+    rdf: { base: BASE },
+    ...definition,
+  });
+  return pipeline.dryRun(typeof source === 'string' ? bytesOf(source) : source, { rows: 1e6 });
+}
+
+export const recordsIn = async (source, definition) =>
+  value(await readAll(source, definition)).records;

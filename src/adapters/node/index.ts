@@ -1,5 +1,5 @@
 export { LocalFileStore } from './local-file-store.js';
 export { openStore, type OpenStoreOptions } from './open-store.js';
-export { readFiles } from './read-files.js';
+export { readFiles, type ReadFilesOptions } from './read-files.js';
 export { threadExecutor } from './thread-executor.js';
 export { zlibCodec } from './zlib-codec.js';

@@ -1,9 +1,11 @@
 import { ok, type Result } from 'neverthrow';
 import { CHUNK_BYTES } from '../../base/chunks.js';
 import { fail, type LakeError } from '../../base/errors.js';
-import type { FileSource } from '../../ports/source.js';
+import type { Outcome } from '../../base/results.js';
+import type { FileSource, OpenFile, SourceFile } from '../../ports/source.js';
 import { type FileCalls, type FileStats, readInto } from './file-calls.js';
 import { io } from './io-error.js';
+import { openZipEntry } from './zip.js';
 
 export const LOCAL_FILES = 'local-files';
 
@@ -19,23 +21,42 @@ function changed(file: string): Result<never, LakeError> {
 export function localFileOpener(calls: FileCalls): FileSource['open'] {
   // A new buffer for each of thousands of small files would keep the collector busy.
   let spare: Uint8Array | undefined;
-  return ({ name, address, version }) =>
+  const open = ({ name, address, version }: SourceFile): Outcome<OpenFile> =>
     io(name, async () => {
       const fd = await calls.open(address, 'r');
       let buffer = spare ?? new Uint8Array();
       spare = undefined;
-      const lastStats = async (): Promise<FileStats> => calls.fstat(fd);
+      // A decompressor reads ahead, so a read may be under way at `close`, or come after it.
+      let reading: Promise<Uint8Array> | undefined;
+      let isClosed = false;
+
+      async function close(): Promise<FileStats> {
+        isClosed = true;
+        await reading?.catch(() => {});
+        spare = buffer;
+        try {
+          return await calls.fstat(fd);
+        } finally {
+          await calls.close(fd);
+        }
+      }
+
       return {
         read(position, length) {
           if (buffer.length < length) buffer = new Uint8Array(Math.max(length, CHUNK_BYTES));
-          return io(name, () => readInto(calls, fd, buffer.subarray(0, length), position));
-        },
-        close() {
-          spare = buffer;
-          return io(name, () => lastStats().finally(() => calls.close(fd))).andThen((stats) =>
-            versionOf(stats) === version ? ok() : changed(name),
+          return io(
+            name,
+            () =>
+              (reading = readInto(calls, fd, buffer.subarray(0, isClosed ? 0 : length), position)),
           );
         },
+        close: () =>
+          io(name, close).andThen((stats) => (versionOf(stats) === version ? ok() : changed(name))),
       };
     });
+  // The archive stays open beside its entry, so that a change to it is noticed.
+  return (file) =>
+    open(file).andThen((opened) =>
+      file.entry === undefined ? ok(opened) : openZipEntry(file, opened),
+    );
 }

@@ -3,13 +3,16 @@ import { isAbsolute, resolve, sep } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { promisify } from 'node:util';
 import { ok, ResultAsync, safeTry } from 'neverthrow';
+import * as v from 'valibot';
 import { fail, quote } from '../../base/errors.js';
+import { checkOptions, optionsOf } from '../../base/options.js';
 import type { Outcome } from '../../base/results.js';
 import { byName } from '../../ports/file-store.js';
 import type { FileSource, SourceFile } from '../../ports/source.js';
 import { backgroundCalls } from './file-calls.js';
 import { io } from './io-error.js';
 import { LOCAL_FILES, localFileOpener, versionOf } from './open-local-file.js';
+import { listZipEntries } from './zip.js';
 
 /** Few enough that handling the answers does not stall the host. */
 const FILES_AT_ONCE = 256;
@@ -38,7 +41,10 @@ function expand(pattern: string, cwd: string): Outcome<SourceFile[]> {
     const options = { cwd, expandDirectories: false, absolute: isAbsolute(pattern) };
     const names = yield* io(pattern, () => glob(pattern.replaceAll(sep, '/'), options));
     if (names.length === 0)
-      return fail('no-input', `No file matches ${quote(pattern)} from ${quote(cwd)}.`);
+      return fail(
+        'no-input',
+        `No file matches ${quote(pattern)} from ${quote(cwd)}.${/[()[\]]/.test(pattern) ? ' In a glob, put a backslash before a bracket that is part of a name.' : ''}`,
+      );
     const files: SourceFile[] = [];
     while (names.length > 0)
       files.push(
@@ -50,11 +56,24 @@ function expand(pattern: string, cwd: string): Outcome<SourceFile[]> {
   });
 }
 
+export interface ReadFilesOptions {
+  /** A name or a glob that picks what to read from each .zip, if that holds more than one file. */
+  readonly entries?: string;
+}
+
+const fileOptions = optionsOf<ReadFilesOptions>({
+  entries: v.optional(v.pipe(v.string(), v.nonEmpty('must be a name or a glob.'))),
+});
+
 /** Local files, by paths or globs. They are listed anew for each run, and read in order of name. */
-export function readFiles(patterns: string | URL | readonly (string | URL)[]): FileSource {
+export function readFiles(
+  patterns: string | URL | readonly (string | URL)[],
+  options: ReadFilesOptions = {},
+): FileSource {
   const cwd = process.cwd();
   const list = (): Outcome<SourceFile[]> =>
     safeTry(async function* () {
+      const { entries } = yield* checkOptions(fileOptions, options);
       const files = new Map<string, SourceFile>();
       for (const pattern of [patterns].flat()) {
         if (!pattern)
@@ -65,9 +84,11 @@ export function readFiles(patterns: string | URL | readonly (string | URL)[]): F
         ))
           files.set(file.address, file);
       }
-      return files.size > 0
-        ? ok([...files.values()].sort(byName))
-        : fail('no-input', 'readFiles got an empty list.');
+      if (files.size === 0) return fail('no-input', 'readFiles got an empty list.');
+      const listed: SourceFile[][] = [];
+      for (const file of files.values())
+        listed.push(/\.zip$/i.test(file.name) ? yield* listZipEntries(file, entries) : [file]);
+      return ok(listed.flat().sort(byName));
     });
   return { kind: LOCAL_FILES, list, open: localFileOpener(backgroundCalls) };
 }

@@ -7,6 +7,7 @@ import {
   createGunzip,
   deflateRaw,
   deflateRawSync,
+  inflateRawSync,
   type ZlibOptions,
 } from 'node:zlib';
 import { ByteBuffer } from '../../base/byte-buffer.js';
@@ -78,6 +79,11 @@ function codecOn(deflate: Deflate): Codec {
     gzip: () => gzipInBlocks(deflate),
     // The pipeline hands any error to whoever iterates its last stream.
     gunzip: (chunks) => pipeline(chunks, createGunzip({ chunkSize: CHUNK_BYTES }), () => {}),
+    inflate: (bytes, maxOutputLength) =>
+      inflateRawSync(bytes, {
+        maxOutputLength,
+        chunkSize: Math.min(bytes.length * 4 + 64, CHUNK_BYTES),
+      }),
     crc32,
     isUtf8,
   };

@@ -48,6 +48,7 @@ export function planCells(
   { targets, delimiter }: Layout,
   spelling: Spelling,
   nullValues: readonly string[],
+  isInferred: boolean,
 ): CellPlan[] {
   const isSafeDelimiter = !PART_OF_VALUES.test(String.fromCharCode(delimiter));
   const plan = (
@@ -71,7 +72,8 @@ export function planCells(
 
   const plans = targets.map((target) => {
     const column = columns[target];
-    if (column === undefined) return plan(column, columns.length, undefined, ANY_LENGTH);
+    if (column === undefined)
+      return plan(column, columns.length, undefined, isInferred ? -1 : ANY_LENGTH);
     const { type } = column;
     if (nullValues.some((text) => !(type.fromText(text, spelling) instanceof Refusal)))
       return plan(column, target, undefined, -1);

@@ -1,5 +1,11 @@
 import type { ByteBuffer } from '../../base/byte-buffer.js';
-import { Byte, isLineBreak, repeatedByte, skipPlainText } from '../../base/bytes.js';
+import {
+  afterLineBreak,
+  Byte,
+  isLineBreak,
+  repeatedByte,
+  skipPlainText,
+} from '../../base/bytes.js';
 
 export const enum CellState {
   Whole,
@@ -10,11 +16,6 @@ export const enum CellState {
 }
 
 const QUOTES = repeatedByte(Byte.Quote);
-
-/** The position after the line break at `at`. */
-export function afterLineBreak(bytes: Uint8Array, at: number): number {
-  return bytes[at] === Byte.Return && bytes[at + 1] === Byte.LineFeed ? at + 2 : at + 1;
-}
 
 /**
  * Finds one cell of any form. The bytes must have a line break just before `limit`.

@@ -1,14 +1,18 @@
 import { err, ok, type Result } from 'neverthrow';
 import { isUtf8, toBytes } from '../../base/bytes.js';
-import type { LakeError } from '../../base/errors.js';
+import { fail, type LakeError } from '../../base/errors.js';
 import { checkOptions, optionsOf } from '../../base/options.js';
-import type { Batch } from '../../model/batch.js';
+import { Batch } from '../../model/batch.js';
 import { type PlainRecord, recordsOf } from '../../model/records.js';
-import type { Table } from '../../model/table.js';
+import { checkTable, type Table } from '../../model/table.js';
+import { spellingOf } from '../../model/values/spelling.js';
+import { batchRowsOf, type Intake } from '../intake.js';
+import { LineParser } from '../line-parser.js';
+import { RecordFiller } from '../objects/record-filler.js';
 import type { CsvOptions, TextOptions } from '../reader.js';
 import { csvRules, textRules } from '../text-options.js';
 import { type Transcoder, transcoderFrom } from '../transcoder.js';
-import { CsvParser } from './csv-parser.js';
+import { CsvFormat } from './csv-format.js';
 
 export type CsvReaderOptions = CsvOptions & TextOptions;
 export type Batches = Iterable<Result<Batch, LakeError>>;
@@ -17,17 +21,28 @@ const readerOptions = optionsOf<CsvReaderOptions>({ ...csvRules, ...textRules })
 
 /** Reads one CSV file, in chunks cut anywhere, into batches typed by a table. */
 export class CsvReader {
-  private readonly parser: CsvParser;
+  /** The names in the header that the table does not have. */
+  skippedColumns: readonly string[] = [];
+  private readonly parser: LineParser;
   private readonly transcode: Transcoder;
   private failure: LakeError | undefined;
 
   private constructor(table: Table, options: CsvReaderOptions) {
-    this.parser = new CsvParser(table, options, isUtf8);
+    const intake: Intake = {
+      filler: new RecordFiller(new Batch(table), spellingOf(options)),
+      batchRows: batchRowsOf(table),
+      isUtf8,
+      reject: (error) => error,
+      noteHeader: (_, unknownNames) => void (this.skippedColumns = unknownNames),
+    };
+    this.parser = new LineParser(intake, new CsvFormat(intake, options));
     this.transcode = transcoderFrom(options.encoding);
   }
 
   static create(table: Table, options: CsvReaderOptions = {}): Result<CsvReader, LakeError> {
-    return checkOptions(readerOptions, options).map((checked) => new CsvReader(table, checked));
+    return checkTable(table)
+      .andThen(() => checkOptions(readerOptions, options))
+      .map((checked) => new CsvReader(table, checked));
   }
 
   /** Reads a whole file that is already in memory into plain records. */
@@ -50,11 +65,6 @@ export class CsvReader {
     );
   }
 
-  /** The names in the header that the table does not have. */
-  get skippedColumns(): readonly string[] {
-    return this.parser.layout?.skipped ?? [];
-  }
-
   /** The batches that this chunk completes. Each is valid until the next is asked for. */
   push(chunk: Uint8Array): Batches {
     this.take(chunk);
@@ -69,7 +79,10 @@ export class CsvReader {
   }
 
   private take(chunk: Uint8Array | undefined): void {
-    const bytes = this.transcode(chunk);
+    const bytes =
+      chunk === undefined || chunk instanceof Uint8Array
+        ? this.transcode(chunk)
+        : fail('invalid-source', 'Expected bytes, as a Uint8Array.');
     if (bytes.isOk()) this.parser.push(bytes.value);
     else this.failure ??= bytes.error;
   }

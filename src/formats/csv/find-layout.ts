@@ -1,18 +1,20 @@
 import { err, ok, type Result } from 'neverthrow';
-import type { ByteBuffer } from '../../base/byte-buffer.js';
-import { isLineBreak } from '../../base/bytes.js';
 import type { LakeError } from '../../base/errors.js';
 import type { Table } from '../../model/table.js';
 import type { CsvOptions } from '../reader.js';
-import { afterLineBreak, CellState, readTextRecord, type TextRecord } from './cell-scanner.js';
+import { CellState, readTextRecord, type TextRecord } from './cell-scanner.js';
 import { type HeaderMatch, HeaderMatcher, withoutTrailingBlanks } from './match-header.js';
+import {
+  afterUnitRows,
+  ambiguousDelimiter,
+  type Frame,
+  LONGEST_HEADER,
+  type TopBytes,
+  topLines,
+} from './top-lines.js';
 
 /** How a file's records are written, and where they start. */
-export interface Layout extends HeaderMatch {
-  readonly delimiter: number;
-  readonly dataStart: number;
-  /** The lines before `dataStart`. */
-  readonly lines: number;
+export interface Layout extends HeaderMatch, Frame {
   /** Whether the bytes before `dataStart` settle the layout alone. */
   readonly isSure: boolean;
 }
@@ -24,12 +26,22 @@ interface Candidate {
   readonly score: number;
 }
 
-const USUAL_DELIMITERS = [',', ';', '\t', '|'];
-const SEPARATOR_LINE = /^"?sep=([\t -~])"?[,;\t|]*$/i;
-const BLANK_LINE = /^[ \t,;|]*$/;
 const MOST_TITLE_LINES = 30;
-/** A quote still open after this many bytes is a stray one in a title, not part of a header. */
-const LONGEST_HEADER = 1024 * 1024;
+
+/** A line as wide as the header could be a row, so it is never skipped unasked. */
+function areTitles(
+  starts: readonly number[],
+  { record, delimiter }: Candidate,
+  { data, limit }: TopBytes,
+): boolean {
+  return starts.every((start) => {
+    const line = readTextRecord(data, start, limit, delimiter);
+    return (
+      typeof line !== 'object' ||
+      withoutTrailingBlanks(line.cells).length < withoutTrailingBlanks(record.cells).length
+    );
+  });
+}
 
 /** Finds the layout of each file of one table, from the bytes at the file's top. */
 export class LayoutFinder {
@@ -45,87 +57,76 @@ export class LayoutFinder {
     this.sureScore = Math.min(2, table.columns.length);
   }
 
-  /** Undefined if the lines before `limit` do not settle it, or if the file is blank. */
-  find(data: ByteBuffer, limit: number, isEnd: boolean): Result<Layout | undefined, LakeError> {
-    const { header = true, delimiter, titleRows } = this.options;
-    const { bytes } = data;
-    let delimiters = delimiter === undefined ? USUAL_DELIMITERS : [delimiter];
-    let linesToSkip = titleRows ?? 0;
-    let triesLeft = titleRows === undefined ? MOST_TITLE_LINES : 1;
-    let best: Candidate | undefined;
-
-    let at = bytes[0] === 0xef && bytes[1] === 0xbb && bytes[2] === 0xbf ? 3 : 0;
-    for (let line = 1; triesLeft > 0 && at < limit; line++) {
-      const start = at;
-      while (!isLineBreak(bytes[at]!)) at++;
-      const text = data.text(start, at);
-      at = afterLineBreak(bytes, at);
-      const declared = line === 1 ? SEPARATOR_LINE.exec(text)?.[1] : undefined;
-      if (declared !== undefined) delimiters = [delimiter ?? declared];
-      if (declared !== undefined || linesToSkip-- > 0 || BLANK_LINE.test(text)) continue;
-
-      for (const code of delimiters.map((char) => char.charCodeAt(0))) {
-        const record = readTextRecord(data, start, limit, code);
+  /** Undefined if the bytes do not settle it, or if the file is blank. */
+  find(top: TopBytes): Result<Layout | undefined, LakeError> {
+    const { data, limit, isEnd } = top;
+    const mostLines = this.options.titleRows === undefined ? MOST_TITLE_LINES : 1;
+    const above: number[] = [];
+    let first: Candidate | undefined;
+    for (const { start, next, line, text, delimiters } of topLines(top, this.options)) {
+      const candidates: Candidate[] = [];
+      for (const delimiter of delimiters) {
+        const record = readTextRecord(data, start, limit, delimiter);
         if (record === CellState.Open && !isEnd && limit - start < LONGEST_HEADER)
           return ok(undefined);
-        const candidate = this.candidate(record, code, line) ?? {
-          // A record that cannot be read is left for the row reader to report.
-          record: { cells: [text], next: at, lines: 1 },
-          delimiter: code,
+        const isWhole = typeof record === 'object';
+        candidates.push({
+          record: isWhole ? record : { cells: [text], next, lines: 1 },
+          delimiter,
           line,
-          score: -1,
-        };
-        if (best === undefined || candidate.score > best.score) best = candidate;
+          score: isWhole ? this.score(record) : -1,
+        });
       }
-      if (!header) return ok(this.byPosition(best!.delimiter, start, line - 1));
-      triesLeft = best!.score >= this.sureScore ? 0 : triesLeft - 1;
+      const best = candidates.reduce((one, other) => (other.score > one.score ? other : one));
+      if (this.options.header === false) return this.byPosition(candidates, best, start);
+      first ??= best;
+      if (best.score >= this.sureScore)
+        return this.byName(areTitles(above, best, top) ? best : first, top);
+      if (above.push(start) === mostLines) return this.byName(first, top);
     }
-    if (best === undefined || (triesLeft > 0 && !isEnd)) return ok(undefined);
-    return this.byName(best, data, limit, isEnd);
+    return first !== undefined && isEnd ? this.byName(first, top) : ok(undefined);
   }
 
-  private candidate(
-    record: ReturnType<typeof readTextRecord>,
-    delimiter: number,
-    line: number,
-  ): Candidate | undefined {
-    if (typeof record !== 'object') return undefined;
+  private score({ cells }: TextRecord): number {
+    if (this.options.header !== false) return this.matcher.score(cells);
     const width = this.table.columns.length;
-    const fits =
-      record.cells.length >= width && withoutTrailingBlanks(record.cells).length <= width;
-    const score = this.options.header === false ? Number(fits) : this.matcher.score(record.cells);
-    return { record, delimiter, line, score };
+    return Number(cells.length >= width && withoutTrailingBlanks(cells).length <= width);
   }
 
-  private byPosition(delimiter: number, dataStart: number, lines: number): Layout {
-    const targets = this.table.columns.map((_, index) => index);
-    return { targets, skipped: [], absent: [], delimiter, dataStart, lines, isSure: false };
+  private byPosition(
+    candidates: readonly Candidate[],
+    { delimiter, line }: Candidate,
+    dataStart: number,
+  ): Result<Layout, LakeError> {
+    const { columns } = this.table;
+    const fitting = candidates
+      .filter(({ score }) => score > 0)
+      .map((candidate) => candidate.delimiter);
+    if (fitting.length > 1 && columns.length > 1) return err(ambiguousDelimiter(fitting, line));
+    return ok({
+      delimiter,
+      dataStart,
+      lines: line - 1,
+      targets: columns.map((_, index) => index),
+      skipped: [],
+      absent: [],
+      isSure: false,
+    });
   }
 
   private byName(
     { record, delimiter, line, score }: Candidate,
-    data: ByteBuffer,
-    limit: number,
-    isEnd: boolean,
+    top: TopBytes,
   ): Result<Layout | undefined, LakeError> {
-    const match = this.matcher.match(record.cells);
-    if (match.isErr()) return err(match.error.at({ line }));
-    let dataStart = record.next;
-    let lines = line - 1 + record.lines;
-    for (let left = this.options.unitRows ?? 0; left > 0; left--) {
-      const units =
-        dataStart < limit ? readTextRecord(data, dataStart, limit, delimiter) : CellState.Open;
-      if (units === CellState.Open && !isEnd) return ok(undefined);
-      if (typeof units !== 'object') break;
-      dataStart = units.next;
-      lines += units.lines;
-    }
-    return ok({
-      ...match.value,
-      delimiter,
-      dataStart,
-      lines,
-      isSure: score >= this.sureScore && !this.options.unitRows,
-    });
+    const { unitRows } = this.options;
+    const frame = afterUnitRows(
+      top,
+      { delimiter, dataStart: record.next, lines: line - 1 + record.lines },
+      unitRows,
+    );
+    return this.matcher
+      .match(record.cells)
+      .map((match) => frame && { ...match, ...frame, isSure: score >= this.sureScore && !unitRows })
+      .mapErr((error) => error.at({ line }));
   }
 }

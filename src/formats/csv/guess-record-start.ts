@@ -1,5 +1,4 @@
-import { Byte, isLineBreak } from '../../base/bytes.js';
-import { afterLineBreak } from './cell-scanner.js';
+import { afterLineBreak, Byte, isLineBreak } from '../../base/bytes.js';
 
 /**
  * Whether `bytes` seem to start inside a quoted cell. The first lone quote with text on just one

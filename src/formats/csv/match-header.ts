@@ -1,9 +1,12 @@
-import { ok, type Result } from 'neverthrow';
-import { fail, type LakeError, quote, quoteAll } from '../../base/errors.js';
+import { err, ok, type Result } from 'neverthrow';
+import { fail, LakeError, quote, quoteAll } from '../../base/errors.js';
 import { MAX_COLUMNS } from '../../base/limits.js';
 import type { Column, Table } from '../../model/table.js';
 
 export const UNKNOWN_COLUMN = -1;
+
+/** What stands for an empty cell of a header. */
+export const UNNAMED = /^\(column \d+\)$/;
 
 export interface HeaderMatch {
   /** For each cell of a record, the index of its column, or `UNKNOWN_COLUMN`. */
@@ -33,6 +36,18 @@ export function withoutTrailingBlanks(cells: readonly string[]): readonly string
   return cells.slice(0, cells.findLastIndex((cell) => cell.trim() !== '') + 1);
 }
 
+export function looseName(name: string): string {
+  return FOLDINGS.at(-1)!(name) || name;
+}
+
+export function labelsOf(header: readonly string[]): string[] {
+  return withoutTrailingBlanks(header).map((cell, index) => cell.trim() || `(column ${index + 1})`);
+}
+
+export function tooManyColumns(): LakeError {
+  return new LakeError('limit-exceeded', `There are more than ${MAX_COLUMNS} columns.`);
+}
+
 export class HeaderMatcher {
   /** For each folding, the columns that answer to each name. */
   private readonly indexes: Map<string, number[]>[];
@@ -55,25 +70,30 @@ export class HeaderMatcher {
     return new Set(cells.flatMap((cell) => this.candidates(cell, FOLDINGS.length - 1))).size;
   }
 
-  match(header: readonly string[]): Result<HeaderMatch, LakeError> {
-    const cells = withoutTrailingBlanks(header);
-    if (cells.length > MAX_COLUMNS)
-      return fail('limit-exceeded', `The header has more than ${MAX_COLUMNS} columns.`);
-    const targets = cells.map(() => UNKNOWN_COLUMN);
+  /** The column of each label, or `UNKNOWN_COLUMN`. No column is given twice. */
+  assign(labels: readonly string[]): number[] {
+    const targets = labels.map(() => UNKNOWN_COLUMN);
     const taken = new Set<number>();
     for (let strictness = 0; strictness < FOLDINGS.length; strictness++) {
-      cells.forEach((cell, index) => {
+      labels.forEach((label, index) => {
         if (targets[index] !== UNKNOWN_COLUMN) return;
-        const column = this.candidates(cell, strictness).find((candidate) => !taken.has(candidate));
+        const column = this.candidates(label, strictness).find(
+          (candidate) => !taken.has(candidate),
+        );
         if (column === undefined) return;
         targets[index] = column;
         taken.add(column);
       });
     }
+    return targets;
+  }
 
-    const unmatched = cells.flatMap((cell, index) =>
-      targets[index] === UNKNOWN_COLUMN ? [cell || `(column ${index + 1})`] : [],
-    );
+  match(header: readonly string[]): Result<HeaderMatch, LakeError> {
+    const cells = labelsOf(header);
+    if (cells.length > MAX_COLUMNS) return err(tooManyColumns());
+    const targets = this.assign(cells);
+    const taken = new Set(targets.filter((target) => target !== UNKNOWN_COLUMN));
+    const unmatched = cells.filter((_, index) => targets[index] === UNKNOWN_COLUMN);
     const repeated = unmatched.find((cell) => this.candidates(cell, 1).length > 0);
     if (repeated !== undefined) {
       return fail(
@@ -92,7 +112,7 @@ export class HeaderMatcher {
     if (needed.length === 0) return ok({ targets, skipped: unmatched, absent });
     const advice =
       taken.size === 0
-        ? 'If the file has no header, set csv.header to false. If it has another separator, set csv.delimiter.'
+        ? 'Set csv.header to false if the file has none, csv.titleRows if it is further down, or csv.delimiter for another separator.'
         : 'Correct the header, give the field an alias, or add "null" to its type.';
     const names = quoteAll(needed.map((column) => column.label));
     return fail('bad-header', `The header lacks ${names}. It has ${quoteAll(cells)}. ${advice}`);

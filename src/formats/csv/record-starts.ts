@@ -1,5 +1,4 @@
-import { Byte, isLineBreak } from '../../base/bytes.js';
-import { afterLineBreak } from './cell-scanner.js';
+import { afterLineBreak, Byte, isLineBreak } from '../../base/bytes.js';
 
 /** With no schema to find the separator by, a quote opens a cell after any of the usual ones. */
 const BEFORE_CELL = new Set(Array.from(',;\t|\r\n', (char) => char.charCodeAt(0)));

@@ -1,3 +1,4 @@
+import { toHex } from '../../base/bytes.js';
 import {
   type Canonical,
   expected,
@@ -24,6 +25,7 @@ function base64FromText(text: string): Canonical {
 export const bytesType: ScalarType = {
   kind: 'bytes',
   sqlType: UNBOUNDED_VARCHAR,
+  avro: { type: 'bytes' },
   fromText: base64FromText,
   fromValue(value) {
     if (isBytes(value))
@@ -38,7 +40,13 @@ export const bytesType: ScalarType = {
 /** Canonical text is upper-case hex, as it is for xsd:hexBinary. */
 export function fixedType(size: number): ScalarType {
   function fromText(given: string): Canonical {
-    const text = given.trim();
+    // JSON that was made without a schema has all bytes in base64, whose length or padding differs.
+    const isBase64 =
+      given.length === Math.ceil(size / 3) * 4 &&
+      (given.length !== size * 2 || given.endsWith('='));
+    const base64 = isBase64 ? base64FromText(given) : undefined;
+    const text =
+      typeof base64 === 'string' ? toHex(bytesType.toValue(base64) as Uint8Array) : given.trim();
     return text.length === size * 2 && HEX.test(text)
       ? text.toUpperCase()
       : expected(`${size} bytes, as ${size * 2} hex digits`);
@@ -47,10 +55,10 @@ export function fixedType(size: number): ScalarType {
   return {
     kind: 'fixed',
     sqlType: `VARCHAR(${size * 2})`,
+    avro: { type: 'fixed', size },
     fromText,
     fromValue(value) {
-      if (isBytes(value))
-        return fromText(Array.from(value, (byte) => byte.toString(16).padStart(2, '0')).join(''));
+      if (isBytes(value)) return fromText(toHex(value));
       return typeof value === 'string' ? fromText(value) : expected('a Uint8Array or hex');
     },
     matches: isBytes,

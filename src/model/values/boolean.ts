@@ -16,18 +16,23 @@ function isSame(differences: number): number {
   return Math.clz32(differences) >> 5;
 }
 
+function setWord(batch: Batch, cell: number, isFalse: number): boolean {
+  const { bytes, view, length } = batch.data;
+  view.setInt32(length, Word.True + isFalse * (Word.Fals - Word.True), true);
+  bytes[length + 4] = Byte.LowerE;
+  return batch.setAppended(cell, length + 4 + isFalse);
+}
+
 /** Reads true and false in any case, and 1 and 0. */
 function readRespelled(batch: Batch, at: number, cell: number): number {
   const { data } = batch;
-  const { bytes, view, length: copy } = data;
+  const { bytes, view } = data;
   const word = view.getInt32(at, true) | Word.LowerCase;
   const isFalseWord = isSame((word ^ Word.Fals) | ((bytes[at + 4]! | 0x20) ^ Byte.LowerE));
   const isWord = isSame(word ^ Word.True) | isFalseWord;
   if ((isWord === 0 && (bytes[at]! & ~1) !== Byte.Zero) || !data.hasRoom(5)) return -1;
   const isFalse = isFalseWord | isSame(bytes[at]! ^ Byte.Zero);
-  view.setInt32(copy, Word.True + isFalse * (Word.Fals - Word.True), true);
-  bytes[copy + 4] = Byte.LowerE;
-  batch.setPlain(cell, copy, (data.length += 4 + isFalse));
+  setWord(batch, cell, isFalse);
   return at + (isWord === 0 ? 1 : 4 + isFalse);
 }
 
@@ -49,6 +54,12 @@ function fromText(text: string): Canonical {
 export const booleanType: ScalarType = {
   kind: 'boolean',
   sqlType: 'BOOLEAN',
+  avro: { type: 'boolean' },
+  quickSetter(batch, cell, value) {
+    if (typeof value !== 'boolean') return false;
+    batch.data.reserve(5);
+    return setWord(batch, cell, Number(!value));
+  },
   quickReader: () => quickBoolean,
   fromText,
   fromValue(value) {

@@ -3,10 +3,13 @@ import { type Canonical, Refusal } from './value-type.js';
 const CLOCK =
   /^(\d\d?):(\d\d)(?::(\d\d)(?:[.,](\d+))?)? ?(?:([ap])\.?m\.?)? ?(z|utc|gmt)? ?(?:([+\-−])(\d\d?)(?::?(\d\d))?)?$/i;
 const COMPACT = /^(\d\d)(\d\d)(\d\d)(?!\d)/;
-const WHOLE_NUMBER = /^-?\d{1,20}$/;
+/** No count has a leading zero, but 0930 for a time of day does. */
+const WHOLE_NUMBER = /^(?:0|-?[1-9]\d{0,19})$/;
 
 /** How many digits of a second a type keeps. */
 export type FractionDigits = 3 | 6 | 9;
+
+export const UNIT_NAMES = { 3: 'millis', 6: 'micros', 9: 'nanos' } as const;
 
 export interface ClockTime {
   /** Since midnight, or since 1970 for a timestamp. */

@@ -1,8 +1,8 @@
-import { MILLIS_PER_DAY } from '../../base/calendar.js';
+import { FIRST_DAY, LAST_DAY, MILLIS_PER_DAY } from '../../base/calendar.js';
 import type { Batch } from '../batch.js';
 import { parseClock } from './clock-text.js';
 import { formatDay, parseLeadingDate } from './date-text.js';
-import { isDateAt, IsoLength } from './iso-bytes.js';
+import { isDateAt, IsoLength, writeDate } from './iso-bytes.js';
 import { type Spelling, STANDARD_SPELLING } from './spelling.js';
 import {
   asIs,
@@ -16,12 +16,11 @@ import {
 
 const WHAT = 'a date such as 2024-03-05';
 /** Avro's own form. Eight digits would pass the year 9999, so they are read as yyyymmdd. */
-const DAY_COUNT = /^-?\d{1,7}$/;
+const DAY_COUNT = /^(?:0|-?[1-9]\d{0,6})$/;
 
 const SERIAL_OF_1970 = 25_569;
-/** As days since 1970, these two are the years 2050 and 2170. */
+/** As days since 1970, this is the year 2050. */
 export const SERIAL_OF_1980 = 29_221;
-const SERIAL_OF_2100 = 73_051;
 
 export const BEFORE_CLOCK = /^(?:t|,? +(?:at )?)/i;
 
@@ -31,10 +30,19 @@ function quickDate(batch: Batch, at: number, cell: number): number {
   return at + IsoLength.Date;
 }
 
+function setDate(batch: Batch, cell: number, value: unknown): boolean {
+  const day = value instanceof Date ? value.getTime() / MILLIS_PER_DAY : value;
+  if (typeof day !== 'number' || !Number.isInteger(day) || day < FIRST_DAY || day > LAST_DAY)
+    return false;
+  const { data } = batch;
+  data.reserve(IsoLength.Date);
+  writeDate(data.bytes, data.length, day);
+  return batch.setAppended(cell, data.length + IsoLength.Date);
+}
+
 function fromDayCount(days: number, { dateNumbers }: Spelling): Canonical {
   if (dateNumbers === 'spreadsheet') return formatDay(days - SERIAL_OF_1970);
-  if (dateNumbers === 'avro' || days < SERIAL_OF_1980 || days > SERIAL_OF_2100)
-    return formatDay(days);
+  if (dateNumbers === 'avro' || days < SERIAL_OF_1980 || days === LAST_DAY) return formatDay(days);
   return new Refusal(
     "This could be a spreadsheet's serial number or days since 1970. Set dateNumbers to 'spreadsheet' or 'avro'.",
   );
@@ -56,6 +64,8 @@ function fromText(given: string, spelling: Spelling): Canonical {
 export const dateType: ScalarType = {
   kind: 'date',
   sqlType: 'DATE',
+  avro: { type: 'int', logicalType: 'date' },
+  quickSetter: setDate,
   quickReader: () => quickDate,
   fromText,
   fromValue(value, spelling) {

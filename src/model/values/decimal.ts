@@ -28,7 +28,12 @@ function quickDecimal(precision: number, scale: number): QuickReader {
     if (point === start || point - start > (startsWithZero ? 1 : precision - scale)) return -1;
     const end = bytes[point] === Byte.Dot ? skipDigits(view, point + 1) : point;
     const wanted = scale === 0 ? point : point + 1 + scale;
-    if (end > wanted || (start > at && startsWithZero && isZero(bytes, start, end))) return -1;
+    if (
+      end > wanted ||
+      end === point + 1 ||
+      (start > at && startsWithZero && isZero(bytes, start, end))
+    )
+      return -1;
     if (end === wanted) {
       batch.setPlain(cell, at, end);
       return end;
@@ -67,6 +72,8 @@ export function decimalType(precision: number, scale: number): ScalarType {
   return {
     kind: 'decimal',
     sqlType: `DECIMAL(${precision},${scale})`,
+    avro: { type: 'bytes', logicalType: 'decimal', precision, scale },
+    scale,
     quickReader: ({ decimalSeparator }) =>
       decimalSeparator === ',' ? undefined : quickDecimal(precision, scale),
     fromText,

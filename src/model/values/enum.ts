@@ -34,7 +34,7 @@ function quickEnum(symbols: readonly string[]): QuickReader {
   };
 }
 
-export function enumType(symbols: readonly string[]): ScalarType {
+export function enumType(symbols: readonly string[], fallback?: string): ScalarType {
   const exact = new Set(symbols);
   // A spelling in another case stands for a symbol only if no other symbol shares it.
   const inAnyCase = new Map<string, string | undefined>();
@@ -49,6 +49,7 @@ export function enumType(symbols: readonly string[]): ScalarType {
   return {
     kind: 'enum',
     sqlType: UNBOUNDED_VARCHAR,
+    avro: { type: 'enum', symbols, default: fallback },
     quickReader: () => quickEnum(symbols),
     fromText,
     fromValue: (value) => (typeof value === 'string' ? fromText(value) : refuse()),

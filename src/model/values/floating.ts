@@ -1,4 +1,6 @@
 import { Byte } from '../../base/bytes.js';
+import type { Batch } from '../batch.js';
+import { LONGEST_NUMBER, putShortDouble } from './digit-bytes.js';
 import { nearestFloat, shortestFloat } from './float32.js';
 import { numberFromValue, parseNumber } from './number-text.js';
 import { quickFloating } from './quick-floating.js';
@@ -12,6 +14,13 @@ function formatDouble(value: number): string {
   if (!Number.isFinite(value)) return Number.isNaN(value) ? 'NaN' : value > 0 ? 'INF' : '-INF';
   if (value === 0) return Object.is(value, -0) ? '-0' : '0';
   return Math.abs(value) < 1e21 ? String(value) : String(value).replace('e+', 'e');
+}
+
+function setDouble(batch: Batch, cell: number, value: unknown): boolean {
+  if (typeof value !== 'number') return false;
+  const { data } = batch;
+  data.reserve(LONGEST_NUMBER);
+  return batch.setAppended(cell, putShortDouble(data.bytes, data.length, value));
 }
 
 export function isFiniteText(canonical: string): boolean {
@@ -40,6 +49,8 @@ export function floatingType(kind: 'float' | 'double'): ScalarType {
   return {
     kind,
     sqlType: kind.toUpperCase(),
+    avro: { type: kind },
+    quickSetter: isFloat ? undefined : setDouble,
     quickReader: ({ decimalSeparator }) =>
       decimalSeparator === ',' ? undefined : quickFloating(isFloat),
     fromText,

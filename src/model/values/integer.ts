@@ -1,4 +1,5 @@
 import { Byte, skipDigits, skipMinus, toBytes } from '../../base/bytes.js';
+import { LONGEST_NUMBER, putInteger } from './digit-bytes.js';
 import {
   ambiguousSeparator,
   fixedPoint,
@@ -62,16 +63,21 @@ export function integerType(bits: IntegerBits): ScalarType {
   return {
     kind: 'integer',
     sqlType: SQL_TYPES[bits],
+    avro:
+      bits === 64 ? { type: 'long' } : bits === 32 ? { type: 'int' } : { type: 'int', size: bits },
     quickReader: () => quickInteger(toBytes(String(limit - 1n))),
-    fromText,
-    fromValue(value, spelling) {
-      if (typeof value !== 'number' || !Number.isInteger(value))
-        return fromOtherValue(value, spelling);
-      if (Math.abs(value) < safeLimit) return String(value);
-      return Number.isSafeInteger(value) || bits < 64
-        ? fromOtherValue(value, spelling)
-        : new Refusal('A number this large has lost digits. Pass a bigint or a string.');
+    quickSetter(batch, cell, value) {
+      if (typeof value !== 'number' || !Number.isInteger(value) || Math.abs(value) >= safeLimit)
+        return false;
+      const { data } = batch;
+      data.reserve(LONGEST_NUMBER);
+      return batch.setAppended(cell, putInteger(data.bytes, data.length, value));
     },
+    fromText,
+    fromValue: (value, spelling) =>
+      bits === 64 && Number.isInteger(value) && !Number.isSafeInteger(value)
+        ? new Refusal('A number this large has lost digits. Pass a bigint or a string.')
+        : fromOtherValue(value, spelling),
     matches: isNumeric,
     toJson: asIs,
     toValue: (canonical) =>

@@ -23,6 +23,7 @@ export function withMaxLength(type: ValueType, maxLength: number): ValueType {
     sqlType: `VARCHAR(${maxLength})`,
     maxLength,
     quickReader: undefined,
+    quickSetter: undefined,
     fromText: (text, spelling) => bounded(type.fromText(text, spelling)),
     fromValue: (value, spelling, depth) => bounded(type.fromValue(value, spelling, depth)),
   };

@@ -4,6 +4,7 @@ import { expected, type ScalarType, UNBOUNDED_VARCHAR } from './value-type.js';
 export const nullType: ScalarType = {
   kind: 'null',
   sqlType: UNBOUNDED_VARCHAR,
+  avro: { type: 'null' },
   fromText: () => expected('no value'),
   fromValue: () => expected('no value'),
   matches: () => false,

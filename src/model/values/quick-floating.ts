@@ -87,8 +87,9 @@ export function quickFloating(isFloat: boolean): QuickReader {
     const { bytes, view } = batch.data;
     const start = skipMinus(bytes, at);
     const point = skipDigits(view, start);
-    if (point === start) return -1;
+    if (point === start || (bytes[start] === Byte.Zero && point - start > 1)) return -1;
     const next = bytes[point] === Byte.Dot ? skipDigits(view, point + 1) : point;
+    if (next === point + 1) return -1;
     let end = next;
     while (end > point && bytes[end - 1]! <= Byte.Zero) end--;
     if (bytes[next] === Byte.LowerE || bytes[next] === Byte.UpperE)
@@ -98,7 +99,7 @@ export function quickFloating(isFloat: boolean): QuickReader {
     if (bytes[start] === Byte.Zero && end - start > 1) {
       let first = point + 1;
       while (first < end && bytes[first] === Byte.Zero) first++;
-      if (point - start > 1 || point - first < PlainPower.Least) return -1;
+      if (point - first < PlainPower.Least) return -1;
       digits = end - first;
     }
     if (

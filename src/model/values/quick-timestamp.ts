@@ -3,6 +3,7 @@ import { FIRST_DAY, LAST_DAY, SECONDS_PER_DAY } from '../../base/calendar.js';
 import type { TimeZone } from '../../base/time-zone.js';
 import type { Batch } from '../batch.js';
 import type { FractionDigits } from './clock-text.js';
+import { putFraction } from './digit-bytes.js';
 import {
   dayAt,
   isDateAt,
@@ -14,7 +15,7 @@ import {
   writeClock,
   writeDate,
 } from './iso-bytes.js';
-import type { QuickReader } from './value-type.js';
+import type { QuickReader, QuickSetter } from './value-type.js';
 
 /** Sets the cell to a copy of the timestamp from `start` to `end`, moved to `seconds` of its day. */
 function setShifted(
@@ -83,5 +84,31 @@ export function quickTimestamp(
     }
     batch.setPlain(cell, at, end);
     return next;
+  };
+}
+
+/** Takes a Date, or a count since 1970 in the type's unit. */
+export function timestampSetter(digits: FractionDigits): QuickSetter {
+  const unitsPerSecond = 10 ** digits;
+  return (batch, cell, value) => {
+    const isDate = value instanceof Date;
+    const count = isDate ? value.getTime() : value;
+    if (typeof count !== 'number' || !Number.isSafeInteger(count)) return false;
+    const perSecond = isDate ? 1000 : unitsPerSecond;
+    const seconds = Math.floor(count / perSecond);
+    const fraction = count - seconds * perSecond;
+    const day = Math.floor(seconds / SECONDS_PER_DAY);
+    // Near 2^53 the division can round up to the next second.
+    if (day < FIRST_DAY || day > LAST_DAY || fraction < 0) return false;
+    batch.data.reserve(IsoLength.Date + IsoLength.Clock + 2 + digits);
+    const { bytes, length: at } = batch.data;
+    const clock = at + IsoLength.Date + 1;
+    writeDate(bytes, at, day | 0);
+    bytes[clock - 1] = Byte.UpperT;
+    writeClock(bytes, clock, (seconds - day * SECONDS_PER_DAY) | 0);
+    return batch.setAppended(
+      cell,
+      putFraction(bytes, clock + IsoLength.Clock, fraction, isDate ? 3 : digits),
+    );
   };
 }

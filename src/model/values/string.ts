@@ -19,6 +19,7 @@ export function wellFormedText(text: string): Canonical {
 export const stringType: ScalarType = {
   kind: 'string',
   sqlType: UNBOUNDED_VARCHAR,
+  avro: { type: 'string' },
   fromText: wellFormedText,
   fromValue(value) {
     if (typeof value === 'string') return wellFormedText(value);

@@ -1,5 +1,11 @@
 import { SECONDS_PER_DAY } from '../../base/calendar.js';
-import { formatClock, type FractionDigits, parseClock, parseUnits } from './clock-text.js';
+import {
+  formatClock,
+  type FractionDigits,
+  parseClock,
+  parseUnits,
+  UNIT_NAMES,
+} from './clock-text.js';
 import { IsoLength, secondsAt, skipFraction, trimFraction } from './iso-bytes.js';
 import {
   asIs,
@@ -28,7 +34,7 @@ function quickTime(digits: FractionDigits): QuickReader {
 export function timeType(digits: FractionDigits): ScalarType {
   function fromText(given: string): Canonical {
     const text = given.trim();
-    const clock = parseUnits(text, digits) ?? parseClock(text);
+    const clock = /^\d+$/.test(text) ? parseUnits(text, digits) : parseClock(text);
     return clock &&
       clock.offset === undefined &&
       clock.seconds >= 0 &&
@@ -40,6 +46,8 @@ export function timeType(digits: FractionDigits): ScalarType {
   return {
     kind: 'time',
     sqlType: 'TIME',
+    avro: { type: digits === 3 ? 'int' : 'long', logicalType: `time-${UNIT_NAMES[digits]}` },
+    scale: digits,
     quickReader: () => quickTime(digits),
     fromText,
     fromValue: (value) =>

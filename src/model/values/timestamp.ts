@@ -5,10 +5,11 @@ import {
   type FractionDigits,
   parseClock,
   parseUnits,
+  UNIT_NAMES,
 } from './clock-text.js';
 import { formatDay, parseLeadingDate } from './date-text.js';
 import { BEFORE_CLOCK, SERIAL_OF_1980 } from './date.js';
-import { quickTimestamp } from './quick-timestamp.js';
+import { quickTimestamp, timestampSetter } from './quick-timestamp.js';
 import type { Spelling } from './spelling.js';
 import {
   type Canonical,
@@ -20,9 +21,8 @@ import {
 } from './value-type.js';
 
 const WHAT = 'a timestamp such as 2024-03-05T09:30:00';
-const UNITS = { 3: 'milliseconds', 6: 'microseconds', 9: 'nanoseconds' };
 const MIDNIGHT: ClockTime = { seconds: 0, fraction: '' };
-const DATE_AND_CLOCK_DIGITS = /^(?:19|20)\d\d[01]\d[0-3]\d[0-2]\d[0-5]\d[0-5]\d$/;
+const DATE_AND_CLOCK_DIGITS = /^(?:19|20)\d\d[01]\d[0-3]\d[0-2]\d[0-5]\d(?:[0-5]\d)?$/;
 /** A count in too coarse a unit, a spreadsheet's serial and yyyymmdd all fall before March 1970. */
 const SUSPECT_SECONDS = 59 * SECONDS_PER_DAY;
 
@@ -42,6 +42,7 @@ function instantOf(wallClock: number, { zone, ambiguousTime }: Spelling): number
 
 /** Canonical text is ISO 8601 in UTC (or on the wall clock, if local), without the Z. */
 export function timestampType(digits: FractionDigits, isLocal: boolean): ScalarType {
+  const kind = isLocal ? 'local-timestamp' : 'timestamp';
   const suffix = isLocal ? '' : 'Z';
 
   function format({ seconds, fraction }: ClockTime): Canonical {
@@ -66,7 +67,7 @@ export function timestampType(digits: FractionDigits, isLocal: boolean): ScalarT
         DATE_AND_CLOCK_DIGITS.test(text);
       if (spelling.dateNumbers === 'avro' || !isSuspect) return format(counted);
       return new Refusal(
-        `This does not look like ${UNITS[digits]} since 1970. If it is, set dateNumbers to 'avro'; if not, write ${WHAT}.`,
+        `This does not look like ${UNIT_NAMES[digits]}econds since 1970. If it is, set dateNumbers to 'avro'; if not, write ${WHAT}.`,
       );
     }
 
@@ -84,9 +85,12 @@ export function timestampType(digits: FractionDigits, isLocal: boolean): ScalarT
   }
 
   return {
-    kind: isLocal ? 'local-timestamp' : 'timestamp',
+    kind,
     sqlType: 'TIMESTAMP',
     suffix,
+    avro: { type: 'long', logicalType: `${kind}-${UNIT_NAMES[digits]}` },
+    scale: digits,
+    quickSetter: timestampSetter(digits),
     quickReader: ({ zone }) => quickTimestamp(digits, isLocal, zone),
     fromText,
     fromValue(value, spelling) {
@@ -96,7 +100,6 @@ export function timestampType(digits: FractionDigits, isLocal: boolean): ScalarT
       if (typeof value === 'number' && !Number.isSafeInteger(value)) {
         return expected('a whole count since 1970, as a bigint if it is past 2^53');
       }
-      if (typeof value === 'number' && digits === 3) return fromMillis(value);
       const counted = isNumeric(value) && parseUnits(String(value), digits);
       return counted ? format(counted) : expected(WHAT);
     },

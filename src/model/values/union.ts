@@ -4,6 +4,7 @@ import type { Spelling } from './spelling.js';
 import {
   type Canonical,
   expected,
+  isNumeric,
   Refusal,
   UNBOUNDED_VARCHAR,
   type UnionType,
@@ -11,7 +12,8 @@ import {
 } from './value-type.js';
 
 const FIRST_TAG = 'A'.charCodeAt(0);
-const CODE_WITH_LEADING_ZERO = /^[+-]?0\d+$/;
+const TRAILING_ZEROS = /(?<=\.\d+?)0+$|\.0+$/;
+const NUMBERS = ['integer', 'decimal', 'float', 'double'];
 
 /** One ASCII character tags the branch, which bounds their number. */
 export const MAX_BRANCHES = 62;
@@ -26,6 +28,15 @@ function keepsAll(branch: ValueType, value: unknown): boolean {
   if (branch.kind !== 'record' || !isObject(value)) return true;
   const known = branch.fields.filter((field) => memberOf(value, field.name) !== undefined);
   return known.length >= Object.values(value).filter((member) => member !== undefined).length;
+}
+
+/** Whether a number's canonical text is the given text, but for zeros after the point. */
+function isUnchanged(canonical: Canonical, text: string): boolean {
+  return (
+    typeof canonical === 'string' &&
+    text.length < 1000 &&
+    canonical.replace(TRAILING_ZEROS, '') === text.replace(TRAILING_ZEROS, '')
+  );
 }
 
 /** A union of two or more types besides null. */
@@ -56,8 +67,9 @@ export function unionType(branches: readonly ValueType[]): UnionType {
     return pick((branch) => {
       if (branch.kind === 'string') return 2;
       if (branch.kind === 'bytes') return hasString ? 3 : 2;
-      if (read(branch) === text) return 0;
-      return hasString && (branch.kind === 'boolean' || CODE_WITH_LEADING_ZERO.test(text)) ? 3 : 1;
+      const isNumber = NUMBERS.includes(branch.kind);
+      if (isNumber ? isUnchanged(read(branch), text) : read(branch) === text) return 0;
+      return hasString && (isNumber || branch.kind === 'boolean') ? 3 : 1;
     }, read);
   }
 
@@ -66,11 +78,12 @@ export function unionType(branches: readonly ValueType[]): UnionType {
     branches,
     sqlType: UNBOUNDED_VARCHAR,
     fromText,
-    fromValue: (value, spelling, depth) =>
-      pick(
-        (branch) => (branch.matches(value) ? Number(!keepsAll(branch, value)) : 2),
-        (branch) => branch.fromValue(value, spelling, depth),
-      ),
+    fromValue(value, spelling, depth) {
+      const read = (branch: ValueType): Canonical => branch.fromValue(value, spelling, depth);
+      const isWhole = (branch: ValueType): boolean =>
+        isNumeric(value) ? isUnchanged(read(branch), String(value)) : keepsAll(branch, value);
+      return pick((branch) => (branch.matches(value) ? Number(!isWhole(branch)) : 2), read);
+    },
     matches: (value) => branches.some((branch) => branch.matches(value)),
     toJson(canonical) {
       const [branch, text] = branchOf(union, canonical);

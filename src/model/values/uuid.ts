@@ -1,4 +1,4 @@
-import { Byte } from '../../base/bytes.js';
+import { Byte, toHex } from '../../base/bytes.js';
 import type { Batch } from '../batch.js';
 import { asIs, type Canonical, expected, inQuotes, type ScalarType } from './value-type.js';
 
@@ -28,9 +28,13 @@ function fromText(text: string): Canonical {
 export const uuidType: ScalarType = {
   kind: 'uuid',
   sqlType: `VARCHAR(${LENGTH})`,
+  avro: { type: 'string', logicalType: 'uuid' },
   quickReader: () => quickUuid,
   fromText,
-  fromValue: (value) => (typeof value === 'string' ? fromText(value) : expected(WHAT)),
+  fromValue(value) {
+    if (value instanceof Uint8Array) return fromText(toHex(value));
+    return typeof value === 'string' ? fromText(value) : expected(WHAT);
+  },
   matches: (value) => typeof value === 'string',
   toJson: inQuotes,
   toValue: asIs,

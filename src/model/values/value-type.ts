@@ -25,7 +25,7 @@ export class Refusal {
 
   constructor(
     readonly reason: string,
-    readonly code: 'bad-row' | 'limit-exceeded' = 'bad-row',
+    readonly code: 'bad-row' | 'limit-exceeded' | 'outgrown-schema' = 'bad-row',
   ) {}
 
   within(step: string): this {
@@ -44,6 +44,9 @@ export type Canonical = string | Refusal;
  */
 export type QuickReader = (batch: Batch, at: number, cell: number) => number;
 
+/** The same for a JavaScript value of the usual form. Returns false to leave it to `fromValue`. */
+export type QuickSetter = (batch: Batch, cell: number, value: unknown) => boolean;
+
 interface TypeRules {
   readonly sqlType: string;
   /** The most characters that the canonical text may have. */
@@ -51,6 +54,7 @@ interface TypeRules {
   /** Ends the lexical form of every value, and so is left out of the canonical text. */
   readonly suffix?: string;
   quickReader?(spelling: Spelling): QuickReader | undefined;
+  readonly quickSetter?: QuickSetter;
   fromText(text: string, spelling: Spelling): Canonical;
   /** `value` is never null or undefined. */
   fromValue(value: unknown, spelling: Spelling, depth: number): Canonical;
@@ -61,6 +65,10 @@ interface TypeRules {
 
 export interface ScalarType extends TypeRules {
   readonly kind: ScalarKind;
+  /** The type in standard Avro. An enum or a fixed still needs a name. */
+  readonly avro: Readonly<Record<string, unknown>>;
+  /** How many digits it keeps after the point, if it is a decimal or a time. */
+  readonly scale?: number;
   toValue(canonical: string): unknown;
 }
 

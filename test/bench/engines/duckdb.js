@@ -12,6 +12,7 @@ const escaped = (field) =>
 const exponent = (field) => `if(abs(${field}) < 1e-4 AND ${field} <> 0, '', 'e0')`;
 const TYPES = {
   int: ['INTEGER', (field) => ['', field, '']],
+  array: ['STRUCT(sku VARCHAR, price DOUBLE)[]'],
   boolean: ['BOOLEAN', (field) => ['', field, '']],
   double: ['DOUBLE', (field) => ['', field, exponent(field)]],
   string: ['VARCHAR', (field) => ['"', escaped(field), `'"'`]],
@@ -21,15 +22,22 @@ const TYPES = {
   ],
 };
 
+// Each element is a node with its position, as turtlelake writes it.
+const node = `'<${BASE}reading/', idx, '/lines/', i - 1, '>'`;
+const children = `array_to_string(list_transform(lines, lambda line, i: concat(chr(10), 's:', idx, ' :lines ', ${node}, ' .', chr(10), ${node},
+  ' <https://schema.org/position> ', i - 1, ';a b:readings_lines;p2:sku "', ${escaped('line.sku')}, '";p2:price ', line.price, ${exponent('line.price')}, ' .')), '')`;
+
 const key = keyOf(shape).map((field) => (field === 'idx' ? field : `url_encode(${field})`));
 const subject =
   key.length === 1 ? `'s:', ${key[0]}` : `'<${BASE}reading/', ${key.join(", '/', ")}, '>'`;
-const properties = shape.columns.map(([field, type]) => {
-  const [before, value, after] = TYPES[typeName(type)][1](field);
-  return [`';:${field} ${before}'`, value, ...(after ? [after] : [])].join(
-    Array.isArray(type) ? ' || ' : ', ',
-  );
-});
+const properties = shape.columns
+  .filter(([field]) => field !== 'lines')
+  .map(([field, type]) => {
+    const [before, value, after] = TYPES[typeName(type)][1](field);
+    return [`';:${field} ${before}'`, value, ...(after ? [after] : [])].join(
+      Array.isArray(type) ? ' || ' : ', ',
+    );
+  });
 const sqlType = (type) =>
   job.shape === 'offsets' && type.logicalType ? 'TIMESTAMPTZ' : TYPES[typeName(type)][0];
 const columns = shape.columns.map(([field, type]) => `'${field}': '${sqlType(type)}'`);
@@ -37,6 +45,11 @@ const utc = job.shape === 'offsets' ? 'REPLACE (make_timestamp(epoch_us(ts)) AS 
 
 // Its parallel reader takes the quoted line breaks of this shape for rows, and fails.
 const parallel = job.shape !== 'line-breaks';
+
+const layout = job.input.endsWith('.json') ? 'array' : 'newline_delimited';
+const reader = job.input.includes('.json')
+  ? `read_json('${job.input}', format = '${layout}', `
+  : `read_csv('${job.input}', header = true, auto_detect = false, parallel = ${parallel}, quote = '"', escape = '"', `;
 
 mkdirSync(job.output, { recursive: true });
 const connection = await (
@@ -47,8 +60,8 @@ const connection = await (
 ).connect();
 await connection.run(`
   COPY (
-    SELECT concat(${subject}, ' a b:readings', ${properties.join(', ')}, ' .')
-    FROM (SELECT * ${utc} FROM read_csv('${job.input}', header = true, auto_detect = false, parallel = ${parallel}, quote = '"', escape = '"', columns = {${columns.join(', ')}}))
+    SELECT concat(${subject}, ' a b:readings', ${properties.join(', ')}, ' .'${shape.isNested ? `, ${children}` : ''})
+    FROM (SELECT * ${utc} FROM ${reader}columns = {${columns.join(', ')}}))
   ) TO '${job.output}/parts' (
     FORMAT csv, HEADER false, QUOTE '', ESCAPE '', PER_THREAD_OUTPUT true,
     ${job.compress ? "COMPRESSION gzip, FILE_EXTENSION 'ttl.gz'" : "FILE_EXTENSION 'ttl'"}

@@ -4,6 +4,20 @@ import { SHAPES } from '../shapes.js';
 export const job = JSON.parse(process.argv[2]);
 export const shape = SHAPES[job.shape];
 
+let startedAt;
+
+/** The job's rows as objects in memory. Making them is not timed, and their memory is not the engine's. */
+export async function makeObjects(convert = (records) => records) {
+  const { cellsOf, recordOf } = await import('../rows.js');
+  const rows = cellsOf(shape);
+  const made = convert(Array.from({ length: job.rows }, () => recordOf(shape, rows.next().value)));
+  startedAt = performance.now();
+  return made;
+}
+
 export function report(figures = {}) {
-  console.log(JSON.stringify({ peakBytes: process.resourceUsage().maxRSS * 1024, ...figures }));
+  const measured = startedAt
+    ? { seconds: (performance.now() - startedAt) / 1000 }
+    : { peakBytes: process.resourceUsage().maxRSS * 1024 };
+  console.log(JSON.stringify({ ...measured, ...figures }));
 }

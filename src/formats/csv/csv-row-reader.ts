@@ -1,27 +1,28 @@
-import { Byte, countCodePoints } from '../../base/bytes.js';
+import { afterLineBreak, Byte, countCodePoints } from '../../base/bytes.js';
 import { LakeError } from '../../base/errors.js';
+import { cellFits, outgrown } from '../../infer/fits.js';
 import { badCell, type Batch, Size } from '../../model/batch.js';
 import type { Column } from '../../model/table.js';
 import { valueRequired } from '../../model/values/nested.js';
 import { type Spelling, STANDARD_SPELLING } from '../../model/values/spelling.js';
 import { Refusal } from '../../model/values/value-type.js';
+import { type RowReader, UNFINISHED } from '../line-parser.js';
+import type { RecordFiller } from '../objects/record-filler.js';
 import { type CellPlan, planCells } from './cell-plans.js';
-import { afterLineBreak, CellScanner, CellState } from './cell-scanner.js';
+import { CellScanner, CellState } from './cell-scanner.js';
 import type { Layout } from './find-layout.js';
 import { completeRecords, hasOptionalRecords } from './optional-records.js';
-
-/** What `readRow` gives when the record goes on past the bytes read so far. */
-export const UNFINISHED = -1;
 
 const USUAL_NULL_MARKER = /^(?:#.*|n\/?a|null|none|nil|\\n|[-–—?.]+)$/i;
 
 /** Reads CSV records into a batch, checking each cell in the pass that finds its end. */
-export class RowReader {
-  /** Why the last record gave no row, if it was not simply blank. */
+export class CsvRowReader implements RowReader {
   problem: LakeError | undefined;
-  /** The lines that the last record took. */
   lines = 0;
 
+  private readonly batch: Batch;
+  private readonly spelling: Spelling;
+  private readonly isInferred: boolean;
   private readonly plans: readonly CellPlan[];
   private readonly delimiter: number;
   private readonly scanner: CellScanner;
@@ -32,13 +33,15 @@ export class RowReader {
   private lacking: Column | undefined;
 
   constructor(
-    private readonly batch: Batch,
+    { batch, spelling, isInferred }: RecordFiller,
     layout: Layout,
-    private readonly spelling: Spelling,
     nullValues: readonly string[],
   ) {
+    this.batch = batch;
+    this.spelling = spelling;
+    this.isInferred = isInferred;
     const { table } = batch;
-    this.plans = planCells(table, layout, spelling, nullValues);
+    this.plans = planCells(table, layout, spelling, nullValues, isInferred);
     this.delimiter = layout.delimiter;
     this.scanner = new CellScanner(batch.data, layout.delimiter);
     this.nullValues = new Set(nullValues);
@@ -54,7 +57,6 @@ export class RowReader {
     });
   }
 
-  /** Reads the record at `from`, and returns where the next one starts. */
   readRow(from: number, limit: number, line: number): number {
     const { batch, plans, delimiter } = this;
     const { data } = batch;
@@ -136,7 +138,16 @@ export class RowReader {
   }
 
   private skip(plan: CellPlan): void {
-    if (plan !== this.plans.at(-1)) return;
+    if (plan !== this.plans.at(-1)) {
+      // An unnamed column is left out of an inferred schema only while it has no value.
+      if (this.isInferred)
+        this.problem ??= badCell(
+          outgrown(),
+          `(column ${this.plans.indexOf(plan) + 1})`,
+          this.scanner.text(),
+        );
+      return;
+    }
     const reason =
       `The row has more than the ${this.plans.length - 1} cells expected. ` +
       'Put quotes around any cell that holds the separator.';
@@ -175,10 +186,11 @@ export class RowReader {
       // A required string column has no null to give, so there the marker stays text.
       if (plan.emptySize === Size.Null) return this.setEmpty(plan, cell);
     }
-    const canonical = column.type.fromText(text, this.spelling);
+    const isOutgrown = this.isInferred && !cellFits(column.type, text, this.spelling);
+    const canonical = isOutgrown ? outgrown() : column.type.fromText(text, this.spelling);
     if (!(canonical instanceof Refusal)) return this.batch.setText(cell, column.type, canonical);
     const advice =
-      !isText && USUAL_NULL_MARKER.test(text)
+      !isText && !isOutgrown && USUAL_NULL_MARKER.test(text)
         ? ' If this marks a missing value, list it in csv.nullValues.'
         : '';
     this.problem ??= badCell(canonical, column.name, text, advice);

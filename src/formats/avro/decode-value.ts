@@ -1,0 +1,76 @@
+import { isUtf8, toText } from '../../base/bytes.js';
+import { MAX_NESTING } from '../../base/limits.js';
+import { STANDARD_SPELLING } from '../../model/values/spelling.js';
+import { ExactNumber } from '../../model/values/value-type.js';
+import type { Cursor } from './cursor.js';
+import type { WireType } from './wire-type.js';
+
+type WireScalar = Extract<WireType, { kind: 'scalar' }>;
+
+/** Items may take no bytes, so their number needs a bound of its own. */
+const MOST_EMPTY_ITEMS = 1_000_000;
+
+/** A scalar as Avro has it: a count for a time, bytes for a decimal. */
+export function decodeRaw({ base, size }: WireScalar, cursor: Cursor): unknown {
+  const { view } = cursor.data;
+  switch (base) {
+    case 'int':
+    case 'long':
+      return cursor.long();
+    case 'double':
+      return view.getFloat64(cursor.skip(8), true);
+    case 'float':
+      return view.getFloat32(cursor.skip(4), true);
+    case 'boolean': {
+      const byte = view.getUint8(cursor.skip(1));
+      return byte > 1 ? cursor.fail() : byte === 1;
+    }
+    case 'string': {
+      const bytes = cursor.bytes();
+      return isUtf8(bytes) ? toText(bytes) : cursor.fail();
+    }
+    case 'bytes':
+      return cursor.bytes().slice();
+    case 'fixed':
+      return cursor.fixed(size).slice();
+    default:
+      return null;
+  }
+}
+
+/** A logical value in a form that keeps its meaning in a column of another unit or scale. */
+function withMeaning({ type }: WireScalar, raw: unknown): unknown {
+  if (type.avro.logicalType === undefined) return raw;
+  const canonical = type.fromValue(raw, STANDARD_SPELLING, 0);
+  if (typeof canonical !== 'string') return raw;
+  return type.kind === 'decimal' ? new ExactNumber(canonical) : type.toValue(canonical);
+}
+
+function decodeItems<T>(cursor: Cursor, item: () => T): T[] {
+  const items: T[] = [];
+  for (let count = cursor.blockLength(); count > 0; count = cursor.blockLength()) {
+    if (items.length + count > cursor.end + MOST_EMPTY_ITEMS) cursor.fail();
+    while (count-- > 0 && !cursor.isBroken) items.push(item());
+  }
+  return items;
+}
+
+/** Any value as plain JavaScript. */
+export function decodeValue(wire: WireType, cursor: Cursor, depth = 0): unknown {
+  if (cursor.isBroken || depth > MAX_NESTING * 2) return cursor.fail();
+  const inner = (type: WireType): unknown => decodeValue(type, cursor, depth + 1);
+  switch (wire.kind) {
+    case 'scalar':
+      return withMeaning(wire, decodeRaw(wire, cursor));
+    case 'enum':
+      return wire.symbols[cursor.count(wire.symbols.length - 1)];
+    case 'union':
+      return inner(wire.branches[cursor.count(wire.branches.length - 1)]!);
+    case 'array':
+      return decodeItems(cursor, () => inner(wire.element));
+    case 'map':
+      return new Map(decodeItems(cursor, () => [cursor.key(), inner(wire.element)] as const));
+    case 'record':
+      return Object.fromEntries(wire.fields.map(([name, type]) => [name, inner(type)]));
+  }
+}

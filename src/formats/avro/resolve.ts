@@ -1,0 +1,62 @@
+import { branchesOf, fieldFor } from '../../infer/fits.js';
+import { isScalar, type ValueType } from '../../model/values/value-type.js';
+import type { WireRecord, WireType } from './wire-type.js';
+
+/**
+ * Applies the two rules of Avro's schema resolution that change how bytes are read: a string and
+ * bytes stand for each other, and an enum's unknown symbol is the reader's default. Columns
+ * take care of the others, as they do for any format.
+ */
+export function resolve(file: WireRecord, reader: ValueType): WireRecord {
+  const records = new Map<WireRecord, Map<unknown, WireRecord>>();
+
+  function against(wire: WireType, type: ValueType | undefined): WireType {
+    const branches = type ? branchesOf(type) : [];
+    const wanted = (kind: string): ValueType | undefined =>
+      branches.find((branch) => branch.kind === kind);
+    const match = wire.kind === 'scalar' ? undefined : wanted(wire.kind);
+    switch (wire.kind) {
+      case 'scalar': {
+        const own = wire.type.kind;
+        const other = wanted(own)
+          ? undefined
+          : own === 'string'
+            ? wanted('bytes')
+            : own === 'bytes'
+              ? wanted('string')
+              : undefined;
+        return other && isScalar(other) ? { ...wire, base: other.kind, type: other } : wire;
+      }
+      case 'enum': {
+        const { symbols = [], default: fallback } = (
+          match && isScalar(match) ? match.avro : {}
+        ) as { symbols?: string[]; default?: string };
+        return {
+          ...wire,
+          symbols: wire.symbols.map((symbol) =>
+            symbols.includes(symbol) ? symbol : (fallback ?? symbol),
+          ),
+        };
+      }
+      case 'union':
+        return { ...wire, branches: wire.branches.map((branch) => against(branch, type)) };
+      case 'array':
+      case 'map':
+        return match && 'element' in match
+          ? { ...wire, element: against(wire.element, match.element.type) }
+          : wire;
+      case 'record': {
+        if (match?.kind !== 'record') return wire;
+        const done = records.get(wire) ?? new Map<unknown, WireRecord>();
+        if (done.has(match.fields)) return done.get(match.fields)!;
+        const fields: [string, WireType][] = [];
+        records.set(wire, done.set(match.fields, { kind: 'record', fields }));
+        for (const [name, field] of wire.fields)
+          fields.push([name, against(field, fieldFor(match, name)?.type)]);
+        return done.get(match.fields)!;
+      }
+    }
+  }
+
+  return against(file, reader) as WireRecord;
+}

@@ -1,0 +1,200 @@
+import { Byte, repeatedByte, skipPlainText, toBytes } from '../../base/bytes.js';
+import type { Batch } from '../../model/batch.js';
+import { parseJson } from '../../model/values/parse-json.js';
+import { STANDARD_SPELLING } from '../../model/values/spelling.js';
+import { type QuickReader, Refusal } from '../../model/values/value-type.js';
+import type { RecordFiller } from '../objects/record-filler.js';
+import type { MemberPlan, RecordPlan } from '../objects/record-plan.js';
+import { skipValue } from './json-bytes.js';
+
+const QUOTES = repeatedByte(Byte.Quote);
+const BARE_KINDS = ['integer', 'decimal', 'float', 'double', 'boolean'];
+
+const enum Word {
+  Null = 0x6c6c756e,
+}
+
+/** A member, with its key and colon as words to compare. */
+interface KeyPlan {
+  readonly member: MemberPlan;
+  readonly words: Int32Array;
+  readonly length: number;
+  readonly readBare: QuickReader | undefined;
+  readonly isBoolean: boolean;
+  /** Text of up to this many bytes is taken as it stands. It is -1 for any other type. */
+  readonly textBytes: number;
+  readonly inner: ObjectPlan | undefined;
+  /** The member that followed it last time. Objects in one file seldom differ in their order. */
+  next: KeyPlan | undefined;
+}
+
+interface ObjectPlan {
+  readonly record: RecordPlan;
+  readonly keys: readonly KeyPlan[];
+  first: KeyPlan | undefined;
+}
+
+function planObject(record: RecordPlan): ObjectPlan {
+  const keys = record.members.map((member): KeyPlan => {
+    const { field, column, inner } = member;
+    const key =
+      field.label !== undefined && record.byKey.get(field.label) === member
+        ? field.label
+        : field.name;
+    const text = toBytes(`${JSON.stringify(key)}:`);
+    const view = new DataView(text.buffer, text.byteOffset);
+    // The last word overlaps the one before it, so that none reaches past the colon.
+    const words = Int32Array.from(
+      { length: text.length < 4 ? 0 : Math.ceil(text.length / 4) },
+      (_, word) => view.getInt32(Math.min(word * 4, text.length - 4), true),
+    );
+    const type = column?.type;
+    return {
+      member,
+      words,
+      length: text.length,
+      readBare:
+        type && BARE_KINDS.includes(type.kind) ? type.quickReader?.(STANDARD_SPELLING) : undefined,
+      isBoolean: type?.kind === 'boolean',
+      textBytes:
+        type?.kind === 'string' ? Math.min(type.maxLength ?? Infinity, 2 ** 30 - 1) | 0 : -1,
+      inner: inner && planObject(inner),
+      next: undefined,
+    };
+  });
+  return { record, keys, first: undefined };
+}
+
+function isKeyAt(view: DataView, at: number, { words, length }: KeyPlan, limit: number): boolean {
+  const last = words.length - 1;
+  if (last < 0 || at + length > limit) return false;
+  let differences = view.getInt32(at + length - 4, true) ^ words[last]!;
+  for (let word = 0; word < last; word++)
+    differences |= view.getInt32(at + (word << 2), true) ^ words[word]!;
+  return differences === 0;
+}
+
+/**
+ * Reads a JSON object from a batch's own bytes straight into a row. It gives up at anything wrong,
+ * and the caller then parses the text in full to find out what.
+ */
+export class ObjectReader {
+  private readonly batch: Batch;
+  private readonly plan: ObjectPlan;
+  private limit = 0;
+  private parsedEnd = 0;
+
+  constructor(
+    private readonly filler: RecordFiller,
+    /** Whether an object may take several lines. */
+    private readonly crossesLines: boolean,
+  ) {
+    this.batch = filler.batch;
+    this.plan = planObject(filler.plan);
+  }
+
+  /** Fills the next row, which the caller may then count. Returns the position after the object, or -1. */
+  read(at: number, limit: number, position: number): number {
+    this.limit = limit;
+    return this.object(this.plan, at, this.filler.openRow(position));
+  }
+
+  skipSpace(from: number): number {
+    const { bytes } = this.batch.data;
+    let at = from;
+    for (let byte = bytes[at]!; byte <= Byte.Space; byte = bytes[++at]!) {
+      if (
+        byte !== Byte.Space &&
+        byte !== Byte.Tab &&
+        !(this.crossesLines && (byte === Byte.LineFeed || byte === Byte.Return))
+      )
+        break;
+    }
+    return at;
+  }
+
+  private object(plan: ObjectPlan, start: number, firstCell: number): number {
+    const { filler, limit } = this;
+    const { data } = this.batch;
+    if (data.bytes[start] !== Byte.OpenBrace) return -1;
+    let at = this.skipSpace(start + 1);
+    let previous: KeyPlan | undefined;
+    let met = 0;
+    for (let more = data.bytes[at] !== Byte.CloseBrace; more;) {
+      let key = previous === undefined ? plan.first : previous.next;
+      if (key !== undefined && isKeyAt(data.view, at, key, limit)) {
+        at = (at + key.length) | 0;
+      } else {
+        const name = data.bytes[at] === Byte.Quote ? this.parse(at) : undefined;
+        at = this.skipSpace(Math.max(this.parsedEnd, 0));
+        if (typeof name !== 'string' || data.bytes[at++] !== Byte.Colon) return -1;
+        key = plan.keys[plan.record.byKey.get(name)?.index ?? plan.keys.length];
+        if (key === undefined && filler.noteUnknown(plan.record, name)) return -1;
+        if (previous === undefined) plan.first = key ?? plan.first;
+        else previous.next = key ?? previous.next;
+      }
+      if (data.bytes[at]! <= Byte.Space) at = this.skipSpace(at);
+      if (key === undefined) {
+        at = this.parse(at) instanceof Refusal ? -1 : this.parsedEnd;
+      } else {
+        if (key.member.metIn === filler.serial) return -1;
+        key.member.metIn = filler.serial;
+        met++;
+        previous = key;
+        at = this.value(key, at, firstCell) | 0;
+      }
+      if (at < 0) return -1;
+      if (data.bytes[at]! <= Byte.Space) at = this.skipSpace(at);
+      more = data.bytes[at] === Byte.Comma;
+      if (more && data.bytes[++at]! <= Byte.Space) at = this.skipSpace(at);
+    }
+    if (data.bytes[at] !== Byte.CloseBrace || at >= limit) return -1;
+    return met === plan.keys.length || !filler.setUnmet(firstCell, plan.record) ? at + 1 : -1;
+  }
+
+  private value(key: KeyPlan, at: number, firstCell: number): number {
+    const { batch } = this;
+    const { bytes, view } = batch.data;
+    const { member, readBare } = key;
+    const cell = (firstCell + member.first) | 0;
+    const first = bytes[at]!;
+    if (first === Byte.Quote) {
+      const end =
+        member.readText === undefined
+          ? skipPlainText(view, at + 1, QUOTES)
+          : member.readText(batch, at + 1, cell);
+      if (end >= 0 && bytes[end] === Byte.Quote) {
+        if (member.readText !== undefined) return end + 1;
+        if (end - at - 1 <= key.textBytes) {
+          batch.setPlain(cell, at + 1, end);
+          return end + 1;
+        }
+      }
+    } else if (view.getInt32(at, true) === Word.Null) {
+      return this.filler.set(firstCell, member, null) ? -1 : at + 4;
+    } else if (readBare !== undefined) {
+      const end = readBare(batch, at, cell);
+      // JSON has one spelling of each boolean, which is the one that needs no copy.
+      const isJson = !key.isBoolean || batch.start(cell) === at;
+      if (
+        end >= 0 &&
+        isJson &&
+        (bytes[end] === Byte.Comma || bytes[end] === Byte.CloseBrace || bytes[end]! <= Byte.Space)
+      )
+        return end;
+    } else if (key.inner !== undefined) {
+      return this.object(key.inner, at, firstCell);
+    }
+    const value = this.parse(at);
+    return value instanceof Refusal || this.filler.set(firstCell, member, value)
+      ? -1
+      : this.parsedEnd;
+  }
+
+  /** The value at `at`, or a Refusal. Sets `parsedEnd`. */
+  private parse(at: number): unknown {
+    const { data } = this.batch;
+    this.parsedEnd = skipValue(data, at, this.limit, this.crossesLines);
+    return parseJson(this.parsedEnd < 0 ? '' : data.text(at, this.parsedEnd));
+  }
+}

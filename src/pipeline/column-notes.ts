@@ -1,0 +1,66 @@
+import { LakeError, quoteAll } from '../base/errors.js';
+import { UNNAMED } from '../formats/csv/match-header.js';
+import type { RecordFiller } from '../formats/objects/record-filler.js';
+import { neverMet } from '../formats/objects/record-plan.js';
+import { outgrown } from '../infer/fits.js';
+import { badCell, type Batch } from '../model/batch.js';
+import type { Written } from './task.js';
+
+export function missingColumns(lost: readonly string[], unknown: readonly string[]): LakeError {
+  const instead = unknown.length > 0 ? ` It has the unknown ${quoteAll(unknown)}.` : '';
+  return new LakeError(
+    'missing-columns',
+    `The input lacks ${quoteAll(lost)}, which earlier runs filled.${instead} Give a renamed field an alias, or run with allowMissingColumns.`,
+  );
+}
+
+function hasValue(batch: Batch, column: number): boolean {
+  for (let cell = column; cell < batch.rowCount * batch.width; cell += batch.width) {
+    if (!batch.isNull(cell) && batch.size(cell) !== 0) return true;
+  }
+  return false;
+}
+
+/** Notes how a task's input differs from its table. */
+export class ColumnNotes {
+  private readonly fields: readonly string[];
+  private readonly absent = new Set<string>();
+  private readonly skipped = new Set<string>();
+  private emptyColumns: number[];
+
+  constructor(
+    private readonly filler: RecordFiller,
+    private readonly expectedFields: readonly string[],
+  ) {
+    this.fields = filler.batch.table.columns.map(({ field }) => field);
+    this.emptyColumns = this.fields.map((_, column) => column);
+  }
+
+  noteHeader(
+    absentColumns: readonly number[],
+    unknownNames: readonly string[],
+  ): LakeError | undefined {
+    const named = unknownNames.find((name) => !UNNAMED.test(name));
+    if (this.filler.isInferred && named !== undefined) return badCell(outgrown(), named);
+    const absent = absentColumns.map((column) => this.fields[column]!);
+    for (const field of absent) this.absent.add(field);
+    for (const name of unknownNames) this.skipped.add(name);
+    const lost = absent.filter((field) => this.expectedFields.includes(field));
+    return lost.length > 0 ? missingColumns(lost, unknownNames) : undefined;
+  }
+
+  noteBatch(batch: Batch): void {
+    this.emptyColumns = this.emptyColumns.filter((column) => !hasValue(batch, column));
+  }
+
+  summary(): Pick<Written, 'filledFields' | 'absentFields' | 'unmetFields' | 'skippedColumns'> {
+    const { plan, batch, serial, unknownKeys } = this.filler;
+    const empty = new Set(this.emptyColumns);
+    return {
+      filledFields: this.fields.filter((_, column) => !empty.has(column)),
+      absentFields: [...this.absent],
+      unmetFields: serial === 0 ? undefined : neverMet(plan, batch.table),
+      skippedColumns: [...this.skipped, ...unknownKeys],
+    };
+  }
+}

@@ -1,0 +1,84 @@
+import { finishing, type Outcome } from '../base/results.js';
+import { isSplittable } from '../formats/format-of.js';
+import { isUtf8Label } from '../formats/transcoder.js';
+import { costOf, LEAST_BYTES_PER_WORKER, planRanges } from '../partition/plan-ranges.js';
+import type { SourceFile } from '../ports/source.js';
+import type { StorePorts } from '../store/open-run.js';
+import type { ReadOptions } from './conversion.js';
+import { coordinate, type Coordination } from './coordinate.js';
+import { inlineSession } from './inline-session.js';
+import type { Interrupt } from './interrupt.js';
+import type { FilesInput } from './open-source.js';
+import { type Progress, ProgressMeter } from './progress.js';
+import type { Task } from './task.js';
+import type { UserFunctions } from './user-code.js';
+
+/** The surroundings of one call of the host's. */
+export interface Call {
+  readonly ports: StorePorts;
+  readonly splitBytes: number;
+  readonly interrupt: Interrupt;
+  readonly functions: UserFunctions;
+  readonly onProgress?: (progress: Progress) => unknown;
+}
+
+export interface Sharing {
+  readonly tasks: number;
+  /** 0 if the work was done on the calling thread. */
+  readonly workers: number;
+}
+
+export interface Assignment<T> extends Pick<Coordination<T>, 'accept' | 'discard'> {
+  work(index: number, count: number): Task['work'];
+}
+
+function canSplit(
+  { name, entry }: SourceFile,
+  { format, records, encoding }: ReadOptions,
+): boolean {
+  // Positions in transcoded text are not positions in the file.
+  return (
+    entry === undefined &&
+    records === undefined &&
+    isUtf8Label(encoding) &&
+    isSplittable(name, format)
+  );
+}
+
+/** Shares files out as tasks, and runs them on the executor if that can take them and is worth starting. */
+export function execute<T>(
+  input: FilesInput,
+  options: ReadOptions,
+  call: Call,
+  assignment: Assignment<T>,
+): Outcome<Sharing> {
+  const { ports, interrupt, functions } = call;
+  const isPortable = (functions.filter ?? functions.transform) === undefined;
+  const executor =
+    isPortable && ports.executor?.canReach(input.source, ports.files) ? ports.executor : undefined;
+  return input.list().andThen((listed) => {
+    const files = listed.map((file) => ({ ...file, isSplittable: canSplit(file, options) }));
+    const planned = planRanges(files, call.splitBytes, executor?.workers ?? 1);
+    const tasks = planned.map((ranges, index): Task => ({
+      ranges,
+      work: assignment.work(index, planned.length),
+    }));
+
+    const isWorthAWorker = tasks.length > 1 || costOf(planned.flat()) > LEAST_BYTES_PER_WORKER;
+    const workers = executor && isWorthAWorker ? Math.min(executor.workers, tasks.length) : 0;
+    const session =
+      workers > 0
+        ? executor!.start(ports.files)
+        : inlineSession(input.source, { ...ports, functions });
+    const meter = new ProgressMeter(
+      ports.clock,
+      listed.reduce((total, { size }) => total + size, 0),
+      interrupt,
+      call.onProgress,
+    );
+    return finishing(
+      () => coordinate(tasks, { ...assignment, session, meter, interrupt }),
+      () => session.stop(),
+    ).map(() => ({ tasks: tasks.length, workers }));
+  });
+}

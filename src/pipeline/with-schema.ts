@@ -1,0 +1,95 @@
+import { err, ok } from 'neverthrow';
+import { fail } from '../base/errors.js';
+import type { Outcome } from '../base/results.js';
+import { inferSchema } from '../infer/infer-schema.js';
+import { type Findings, mergeFindings, Survey } from '../infer/survey.js';
+import type { Conversion } from './conversion.js';
+import type { StoredDefinition } from './definition.js';
+import { type Call, execute } from './execute.js';
+import type { Input } from './open-source.js';
+import { readInput } from './read-input.js';
+import { survey } from './run-task.js';
+
+/** A wrong guess from the first rows costs a second pass, but for a stream it fails the run. */
+const SAMPLE_ROWS = 1000;
+const SAMPLE_ROWS_OF_A_STREAM = 10_000;
+
+function surveyInline(
+  input: Input,
+  options: StoredDefinition,
+  { ports, interrupt }: Call,
+  into: Survey,
+  isSample: boolean,
+): Outcome<Findings> {
+  return survey(
+    { options },
+    { ...ports, interrupt },
+    (reading) => readInput(input, reading, interrupt, isSample),
+    into,
+  );
+}
+
+function surveyAll(input: Input, options: StoredDefinition, call: Call): Outcome<Findings> {
+  if (input.kind === 'stream') return surveyInline(input, options, call, new Survey(), false);
+  const all: Findings[] = [];
+  return execute<Findings>(
+    input,
+    options,
+    { ...call, functions: {} },
+    { work: () => ({ kind: 'survey', options }), accept: (findings) => void all.push(findings) },
+  ).map(() => mergeFindings(all));
+}
+
+function schemaOf(
+  { entity }: StoredDefinition,
+  findings: Outcome<Findings>,
+  stored: object | undefined,
+): Outcome<object> {
+  return findings
+    .andThen((found) => inferSchema(entity, found, stored))
+    .andThen((schema) =>
+      schema
+        ? ok(schema)
+        : fail(
+            'no-input',
+            'The input has no fields to infer a schema from. Give a schema, or check the source.',
+          ),
+    );
+}
+
+/** The schema that holds every record of the input, and all that `stored` does. */
+export function inferFromAll(
+  input: Input,
+  definition: StoredDefinition,
+  stored: object | undefined,
+  call: Call,
+): Outcome<object> {
+  return schemaOf(definition, surveyAll(input, definition, call), stored);
+}
+
+/**
+ * Calls `attempt` with the definition's schema or, if it has none, with one inferred from the first
+ * rows. If later rows outgrow that, and can be read again, it infers from all and tries once more.
+ */
+export function withSchema<T>(
+  input: Input,
+  definition: StoredDefinition,
+  stored: object | undefined,
+  call: Call,
+  attempt: (conversion: Conversion) => Outcome<T>,
+): Outcome<T> {
+  if (definition.schema !== undefined) return attempt({ ...definition, schema: definition.schema });
+  const withInferred = (schema: object): Outcome<T> =>
+    attempt({ ...definition, schema, isInferred: true });
+  const sample = new Survey(input.canRepeat ? SAMPLE_ROWS : SAMPLE_ROWS_OF_A_STREAM);
+  return schemaOf(definition, surveyInline(input, definition, call, sample, true), stored)
+    .andThen(withInferred)
+    .orElse((error) => {
+      // A mapping may name a field that only later rows have.
+      const mayWiden =
+        error.code === 'outgrown-schema' || (error.code === 'invalid-mapping' && sample.isFull);
+      return mayWiden && input.canRepeat
+        ? inferFromAll(input, definition, stored, call).andThen(withInferred)
+        : err(error);
+    });
+}

@@ -1,0 +1,83 @@
+import { pathToFileURL } from 'node:url';
+import { expect, test } from 'vitest';
+import { openStore, readFiles } from '../../src/adapters/node/index.js';
+import { graphOf } from '../support/graphs.js';
+import {
+  bytesOf,
+  errorOf,
+  logical,
+  schemaOf,
+  tempDir,
+  tempFile,
+  value,
+} from '../support/helpers.js';
+import {
+  csvOf,
+  items,
+  memoryStore,
+  pipelineOn,
+  recordsIn,
+  triplesOf,
+} from '../support/pipelines.js';
+
+const filter = ({ id }) => id % 2 === 0;
+const transform = ({ id, name }) => (id === 0 ? null : { id, name: name.toUpperCase() });
+const moduleOf = (name, code) => pathToFileURL(tempFile(name, code));
+
+test.each([
+  ['functions, on the calling thread', () => ({ filter, transform }), 0],
+  [
+    'async functions',
+    () => ({
+      filter: async (record) => filter(record),
+      transform: async (record) => transform(record),
+    }),
+    0,
+  ],
+  [
+    'modules, on workers',
+    () => ({
+      filter: moduleOf('a.cjs', `module.exports = ${filter}`),
+      transform: moduleOf('a.mjs', `export const transform = ${transform}`),
+    }),
+    2,
+  ],
+])('a filter and a transform run as %s', async (_, code, workers) => {
+  const store = value(await openStore(tempDir(), { threads: 2, splitBytes: 200 }));
+  const report = value(
+    await pipelineOn(store, code()).run(readFiles(tempFile('a.csv', csvOf(items(100))))),
+  );
+  expect(report).toMatchObject({ workers, counts: { read: 100, inserted: 49, filtered: 51 } });
+  expect(await graphOf(store, report)).toEqual(
+    triplesOf(items(100).filter(filter).slice(1).map(transform)),
+  );
+});
+
+test('records are typed, and an outputSchema lets them change shape', async () => {
+  const definition = {
+    schema: schemaOf({ id: 'long', day: logical('int', 'date') }),
+    outputSchema: schemaOf({ next: 'long', year: 'int' }),
+    transform: ({ id, day }) => ({ next: id + 1n, year: day.slice(0, 4) }),
+  };
+  expect(await recordsIn('id,day\n9007199254740993,Mar 5 2024\n', definition)).toEqual([
+    { next: 9007199254740994n, year: 2024 },
+  ]);
+});
+
+test.each([
+  ['returns nothing', { transform: () => {} }, /Return a record/],
+  ['adds a field', { transform: (record) => ({ ...record, more: 1 }) }, /"more".*outputSchema/],
+  ['is no module', { transform: new URL('file:///nowhere.mjs') }, /module.*cannot be used/],
+  ['returns a bad value', { transform: () => ({ id: 'x' }) }, /line 2, column "id"/],
+  ['throws', { filter: () => JSON.parse('{') }, /line 2.*threw/],
+])('code that %s fails the run', async (_, code, message) => {
+  expect(
+    errorOf(await pipelineOn(await memoryStore(), code).run(bytesOf(csvOf(items(1))))).message,
+  ).toMatch(message);
+});
+
+test('a row whose transform throws can be quarantined, with its source text', async () => {
+  const pipeline = pipelineOn(await memoryStore(), { transform, onBadRow: 'quarantine' });
+  value(await pipeline.run(bytesOf('id,name\n1,a\n2,\n')));
+  expect(value(await pipeline.badRows())).toMatchObject([{ line: 3, text: '2,' }]);
+});
