@@ -13,6 +13,7 @@ export const enum Byte {
   Zero = 0x30,
   Nine = 0x39,
   Colon = 0x3a,
+  Greater = 0x3e,
   OpenBracket = 0x5b,
   CloseBracket = 0x5d,
   OpenBrace = 0x7b,

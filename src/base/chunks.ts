@@ -107,3 +107,13 @@ export function gatherBounded(
     stream.push(bytes.subarray(at, at + SLICE_BYTES), at + SLICE_BYTES >= bytes.length);
   return gathered.filled();
 }
+
+/** The same bytes in chunks of at most `size`. */
+export function inSmallerChunks(chunks: Chunks, size: number): Chunks {
+  let rest: Uint8Array | undefined = new Uint8Array();
+  const cut = (bytes: Uint8Array | undefined): Uint8Array | undefined => {
+    rest = bytes?.subarray(size);
+    return bytes?.subarray(0, size);
+  };
+  return () => (rest?.length === 0 ? chunks().map(cut) : okAsync(cut(rest)));
+}

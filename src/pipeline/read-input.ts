@@ -1,6 +1,6 @@
 import { err, ok, okAsync, type Result, ResultAsync } from 'neverthrow';
 import { isWellFormed, toBytes } from '../base/bytes.js';
-import { CHUNK_BYTES, type Chunks } from '../base/chunks.js';
+import { CHUNK_BYTES, type Chunks, inSmallerChunks } from '../base/chunks.js';
 import { fail, type LakeError, sourceFailed } from '../base/errors.js';
 import { type Outcome, repeat } from '../base/results.js';
 import { LineParser } from '../formats/line-parser.js';
@@ -51,13 +51,14 @@ function readFile(
     awaitItem(next, interrupt).andThen(({ done, value }) =>
       done ? ok(void (isEnd = true)) : accept(value),
     );
-  const stored: Chunks = () =>
+  const whole: Chunks = () =>
     repeat(refill, () => isEnd || rest.length > 0).map(() => {
-      const chunk = rest.subarray(0, CHUNK_BYTES);
-      rest = rest.subarray(chunk.length);
-      bytesRead += chunk.length;
-      return isEnd ? undefined : chunk;
+      const bytes = rest;
+      rest = new Uint8Array();
+      return isEnd ? undefined : bytes;
     });
+  const small = inSmallerChunks(whole, CHUNK_BYTES);
+  const stored: Chunks = () => small().andTee((bytes) => (bytesRead += bytes?.length ?? 0));
   return accept(first)
     .asyncAndThen(() => openContent(reading, stored))
     .andThen(({ parser, chunks }) => {

@@ -11,7 +11,9 @@ import type { NextItem } from './open-source.js';
 import type { Reading } from './reading.js';
 
 /** Objects take longer than text, so their batches are kept small enough not to stall the host. */
-const BATCH_VALUES = 16 * 1024;
+const BATCH_VALUES = 8 * 1024;
+/** An untyped record takes as long as this many typed values. */
+const SURVEY_ROW_VALUES = 64;
 
 /** Reads objects as records or, under a `records` path, as pages of them. */
 export function readObjects(
@@ -24,6 +26,7 @@ export function readObjects(
   const { batch } = reading.filler;
   const isPaged = reading.options.records !== undefined;
   const taker = new JsonRecords(reading);
+  const rowCost = reading.survey ? SURVEY_ROW_VALUES : batch.width;
   const sources: unknown[] = [];
   let page: readonly unknown[] = [];
   let inPage = 0;
@@ -57,7 +60,7 @@ export function readObjects(
       batch.data.length < BATCH_BYTES &&
       batch.rowCount < reading.batchRows &&
       !reading.isFull;
-      left -= batch.width
+      left -= rowCost
     ) {
       let record: unknown;
       if (inPage < page.length) {

@@ -1,5 +1,5 @@
 import { okAsync, ResultAsync } from 'neverthrow';
-import type { Chunks } from '../base/chunks.js';
+import { type Chunks, inSmallerChunks } from '../base/chunks.js';
 import type { LakeError } from '../base/errors.js';
 import { type Outcome, repeat, unexpected } from '../base/results.js';
 import { AvroParser } from '../formats/avro/avro-parser.js';
@@ -24,6 +24,9 @@ import type { ReadOptions } from './conversion.js';
 import { Pacer } from './pacer.js';
 import { Quarantine } from './quarantine.js';
 import type { TaskHost } from './task.js';
+
+/** Untyped reading is slow, so it takes small steps, between which the host has its turn. */
+const SURVEY_CHUNK_BYTES = 16 * 1024;
 
 /** Where batches go. */
 export interface Sink {
@@ -122,11 +125,12 @@ export class Reading implements Intake {
   /** Reads until the chunks end or the parser is done. `bytesRead` gives the figure for progress. */
   feed(
     parser: Parser,
-    chunks: Chunks,
+    given: Chunks,
     encoding: string | undefined,
     bytesRead: () => number,
   ): Outcome<void> {
     const transcode = transcoderFrom(parser instanceof AvroParser ? undefined : encoding);
+    const chunks = this.survey ? inSmallerChunks(given, SURVEY_CHUNK_BYTES) : given;
     let isEnd = false;
     let isDry = false;
     const drain = (): Outcome<void> =>

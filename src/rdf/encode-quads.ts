@@ -1,13 +1,14 @@
 import { err, ok, type Result } from 'neverthrow';
 import { ByteBuffer } from '../base/byte-buffer.js';
-import { isWellFormed, toBytes } from '../base/bytes.js';
-import { LakeError, shorten } from '../base/errors.js';
+import { Byte, isWellFormed, repeatedByte, skipPlainText, toBytes } from '../base/bytes.js';
+import { type ErrorLocation, fail, LakeError, shorten } from '../base/errors.js';
+import { Piece } from '../base/piece.js';
 import type { EncodedRecords } from '../model/encoded-records.js';
 import { groupByBlankNodes, type RdfQuad, type RdfTerm } from './group-quads.js';
 import { isAbsoluteIri } from './iri.js';
 import { isLanguageTag } from './language-tag.js';
 import type { SyntaxOptions } from './mapping.js';
-import { END_OF_STATEMENT, Syntax } from './syntax.js';
+import { END, Syntax } from './syntax.js';
 import { isTaggedDatatype, XSD_STRING } from './vocabulary.js';
 
 export interface QuadOptions extends SyntaxOptions {
@@ -18,151 +19,203 @@ export interface QuadOptions extends SyntaxOptions {
 /** Keeps the records of one subject small enough for any sensible part. */
 const MOST_TRIPLES_IN_RECORD = 64;
 
+const QUOTE = new Piece('"');
+const QUOTES = repeatedByte(Byte.Quote);
+
 function blankLabel(label: string): string {
   return `_:${label.replace(/[^A-Za-z\d]/g, (char) => `_${char.charCodeAt(0).toString(16)}_`) || '_'}`;
 }
 
 function isQuad(value: RdfQuad | undefined): value is RdfQuad {
   return (
-    typeof value?.subject?.value === 'string' &&
-    typeof value.predicate?.value === 'string' &&
-    typeof value.object?.value === 'string'
+    value?.subject?.termType !== undefined &&
+    value.predicate?.termType !== undefined &&
+    value.object?.termType !== undefined
   );
 }
 
+/** A predicate, checked and shortened once, with what its last object was. Most keep to one. */
+interface PredicateForms {
+  readonly first: Piece;
+  readonly later: Piece;
+  iri: string | undefined;
+  iriText: string;
+  /** A literal's language or datatype, and what that puts after its text. */
+  tag: string | undefined;
+  isLanguage: boolean;
+  tagText: string;
+}
+
+/** Terms may work out their parts on each read, so each part is read once. */
 class QuadEncoder {
   private readonly syntax: Syntax;
   private readonly out = new ByteBuffer();
   private readonly ends: number[] = [];
   private readonly triples: number[] = [];
   private readonly firstPositions: number[] = [];
-  // Predicates and datatypes are few, so each is checked and shortened once.
-  private readonly predicates = new Map<string, readonly [first: string, later: string]>();
-  private readonly annotations = new Map<string, string>();
-  private readonly languages = new Set<string>();
+  private readonly predicates = new Map<string, PredicateForms>();
   private problem: LakeError | undefined;
+  /** Of the open statement. */
+  private subject:
+    { readonly termType: string; readonly value: string; readonly text: string } | undefined;
+  private count = 0;
+  private inRecord = 0;
 
-  constructor(
-    private readonly quads: readonly RdfQuad[],
-    private readonly options: QuadOptions,
-  ) {
+  constructor(private readonly options: QuadOptions) {
     this.syntax = new Syntax(options.format ?? 'turtle', options.prefixes ?? {});
   }
 
-  encode(): Result<EncodedRecords, LakeError> {
-    const { quads, firstPositions } = this;
+  encode(quads: readonly RdfQuad[]): Result<EncodedRecords, LakeError> {
     const withBlankNodes: number[] = [];
-    let run: number[] = [];
     for (let position = 0; position < quads.length && !this.problem; position++) {
       const quad = quads[position];
       if (!isQuad(quad))
-        return err(
-          new LakeError('invalid-term', 'Expected an RDF/JS quad.', {
-            location: { record: position + 1 },
-          }),
-        );
+        return fail('invalid-term', 'Expected an RDF/JS quad.', {
+          location: { record: position + 1 },
+        });
       if (quad.subject.termType === 'BlankNode' || quad.object.termType === 'BlankNode') {
         withBlankNodes.push(position);
         continue;
       }
-      if (
-        run.length === MOST_TRIPLES_IN_RECORD ||
-        (run.length > 0 && quads[run[0]!]!.subject.value !== quad.subject.value)
-      ) {
-        this.writeRecord(run);
-        run = [];
-      }
-      run.push(position);
+      if (this.inRecord === MOST_TRIPLES_IN_RECORD || quad.subject.value !== this.subject?.value)
+        this.closeRecord();
+      this.write(quad, position);
     }
-    for (const group of [run, ...groupByBlankNodes(quads, withBlankNodes)]) this.writeRecord(group);
+    for (const group of [[], ...groupByBlankNodes(quads, withBlankNodes)]) {
+      for (const position of group) if (!this.problem) this.write(quads[position]!, position);
+      this.closeRecord();
+    }
     if (this.problem) return err(this.problem);
+    const { syntax, ends, triples, firstPositions } = this;
+    const locate = (record: number): ErrorLocation => ({ record: firstPositions[record]! + 1 });
     return ok({
-      format: this.syntax.format,
-      header: toBytes(this.syntax.header()),
+      format: syntax.format,
+      header: toBytes(syntax.header()),
       bytes: this.out.filled(),
-      count: this.ends.length,
-      ends: this.ends,
-      triples: this.triples,
-      locate: (record) => ({ record: firstPositions[record]! + 1 }),
+      count: ends.length,
+      ends,
+      triples,
+      locate,
     });
   }
 
-  private writeRecord(positions: readonly number[]): void {
-    if (positions.length === 0 || this.problem) return;
-    let text = '';
-    let previous: RdfTerm | undefined;
-    let subjectText = '';
-    for (const position of positions) {
-      const { subject, predicate, object, graph } = this.quads[position]!;
-      const continues = subject.value === previous?.value && subject.termType === previous.termType;
-      if (!continues) subjectText = this.node(subject);
-      const [first, later] = this.predicate(predicate);
-      if (continues && this.syntax.isTurtle) text += later;
-      else text += (previous ? END_OF_STATEMENT : '') + subjectText + first;
-      text += object.termType === 'Literal' ? this.literal(object) : this.node(object);
-      previous = subject;
-      if (graph && graph.termType !== 'DefaultGraph' && !this.options.mergeGraphs) {
-        this.refuse(
-          graph.value,
-          'The format has no named graphs. Set mergeGraphs to write their triples without the names.',
-        );
-      }
-      if (this.problem)
-        return void (this.problem = (this.problem as LakeError).at({ record: position + 1 }));
-    }
-    this.out.appendText(text + END_OF_STATEMENT);
+  private closeRecord(): void {
+    if (this.inRecord === 0) return;
+    END.appendTo(this.out);
     this.ends.push(this.out.length);
-    this.triples.push((this.triples.at(-1) ?? 0) + positions.length);
-    this.firstPositions.push(positions[0]!);
+    this.triples.push(this.count);
+    this.inRecord = 0;
+    this.subject = undefined;
   }
 
-  private refuse(value: string, reason: string): string {
-    this.problem ??= new LakeError('invalid-term', reason, { location: { value: shorten(value) } });
+  private write(
+    { subject: { termType, value }, predicate, object, graph }: RdfQuad,
+    position: number,
+  ): void {
+    const { out } = this;
+    const forms = this.formsOf(predicate);
+    const continues = value === this.subject?.value && termType === this.subject.termType;
+    if (!continues) this.subject = { termType, value, text: this.node(termType, value) };
+    if (continues && this.syntax.isTurtle) {
+      forms.later.appendTo(out);
+    } else {
+      if (this.inRecord > 0) END.appendTo(out);
+      out.appendText(this.subject!.text);
+      forms.first.appendTo(out);
+    }
+    if (object.termType === 'Literal') this.writeLiteral(object, forms);
+    else this.writeNode(object, forms);
+    if (graph && graph.termType !== 'DefaultGraph' && !this.options.mergeGraphs) {
+      this.refuse(
+        graph.value,
+        'The format has no named graphs. Set mergeGraphs to write their triples without the names.',
+      );
+    }
+    if (this.inRecord++ === 0) this.firstPositions.push(position);
+    this.count++;
+    this.problem &&= this.problem.at({ record: position + 1 });
+  }
+
+  private refuse(value: unknown, reason: string): string {
+    this.problem ??= new LakeError('invalid-term', reason, {
+      location: { value: shorten(String(value)) },
+    });
     return '';
   }
 
-  private checkedIri(iri: string): string {
-    return isAbsoluteIri(iri) ? iri : this.refuse(iri, 'Expected a valid, absolute IRI.');
+  private checkedIri(iri: unknown): string {
+    return typeof iri === 'string' && isAbsoluteIri(iri)
+      ? iri
+      : this.refuse(iri, 'Expected a valid, absolute IRI.');
   }
 
-  private node({ termType, value }: RdfTerm): string {
+  private node(termType: string, value: string): string {
     if (termType === 'NamedNode') return this.syntax.iri(this.checkedIri(value));
     return termType === 'BlankNode'
-      ? blankLabel(value)
+      ? blankLabel(String(value))
       : this.refuse(value, `A ${termType} cannot stand here in a triple.`);
   }
 
-  private predicate({ termType, value }: RdfTerm): readonly [string, string] {
+  private formsOf({ termType, value }: RdfTerm): PredicateForms {
     if (termType !== 'NamedNode') this.refuse(value, `A ${termType} cannot be a predicate.`);
     let forms = this.predicates.get(value);
     if (forms === undefined) {
-      forms = [
-        this.syntax.predicate(this.checkedIri(value), true),
-        this.syntax.predicate(value, false),
-      ];
+      const iri = this.checkedIri(value);
+      forms = {
+        first: new Piece(this.syntax.predicate(iri, true)),
+        later: new Piece(this.syntax.predicate(iri, false)),
+        iri: undefined,
+        iriText: '',
+        tag: undefined,
+        isLanguage: false,
+        tagText: '',
+      };
       this.predicates.set(value, forms);
     }
     return forms;
   }
 
-  private literal({ value, language, direction, datatype }: RdfTerm): string {
-    if (!isWellFormed(value))
-      this.refuse(value, 'The text has a lone surrogate, which UTF-8 cannot hold.');
-    if (direction)
+  private writeNode({ termType, value }: RdfTerm, forms: PredicateForms): void {
+    if (termType !== 'NamedNode') return this.out.appendText(this.node(termType, value));
+    if (value !== forms.iri || value === undefined)
+      [forms.iri, forms.iriText] = [value, this.node(termType, value)];
+    this.out.appendText(forms.iriText);
+  }
+
+  private writeLiteral(literal: RdfTerm, forms: PredicateForms): void {
+    const { out } = this;
+    const { value, language } = literal;
+    const isLanguage = Boolean(language);
+    const tag = language || (literal.datatype?.value ?? XSD_STRING);
+    if (isLanguage && literal.direction)
       this.refuse(value, 'A literal with a base direction needs RDF 1.2, and this writes RDF 1.1.');
-    if (language) {
-      if (this.languages.size < this.languages.add(language).size && !isLanguageTag(language)) {
-        this.refuse(language, 'Expected a language tag such as "en".');
-      }
-      return `${JSON.stringify(value)}@${language}`;
+    if (tag !== forms.tag || isLanguage !== forms.isLanguage)
+      Object.assign(forms, { tag, isLanguage, tagText: this.annotation(tag, isLanguage) });
+    if (typeof value !== 'string')
+      return void this.refuse(value, "A literal's value must be a string.");
+
+    const start = out.length;
+    QUOTE.appendTo(out);
+    out.appendText(value);
+    out.bytes[out.length] = Byte.Quote;
+    const isAscii = out.length - start - 1 === value.length;
+    if (!isAscii && !isWellFormed(value))
+      this.refuse(value, 'The text has a lone surrogate, which UTF-8 cannot hold.');
+    if (skipPlainText(out.view, start + 1, QUOTES) < out.length++) {
+      out.length = start;
+      out.appendText(JSON.stringify(value));
     }
-    const iri = datatype?.value ?? XSD_STRING;
-    let annotation = this.annotations.get(iri);
-    if (annotation === undefined) {
-      if (isTaggedDatatype(iri)) this.refuse(value, 'A literal of this datatype needs a language.');
-      this.annotations.set(iri, (annotation = this.syntax.annotation(this.checkedIri(iri))));
-    }
-    return JSON.stringify(value) + annotation;
+    out.appendText(forms.tagText);
+  }
+
+  private annotation(tag: string, isLanguage: boolean): string {
+    if (isLanguage)
+      return isLanguageTag(tag)
+        ? `@${tag}`
+        : this.refuse(tag, 'Expected a language tag such as "en".');
+    return isTaggedDatatype(tag)
+      ? this.refuse(tag, 'A literal of this datatype needs a language.')
+      : this.syntax.annotation(this.checkedIri(tag));
   }
 }
 
@@ -171,5 +224,5 @@ export function encodeQuads(
   quads: readonly RdfQuad[],
   options: QuadOptions,
 ): Result<EncodedRecords, LakeError> {
-  return new QuadEncoder(quads, options).encode();
+  return new QuadEncoder(options).encode(quads);
 }

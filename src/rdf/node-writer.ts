@@ -1,18 +1,16 @@
 import type { ByteBuffer } from '../base/byte-buffer.js';
 import { copyWords } from '../base/bytes.js';
 import type { LakeError } from '../base/errors.js';
-import { RecordFiller } from '../formats/objects/record-filler.js';
-import { Batch, Size } from '../model/batch.js';
+import { Piece } from '../base/piece.js';
+import { ElementReader } from '../formats/json/element-reader.js';
+import { type Batch, Size } from '../model/batch.js';
 import type { Table } from '../model/table.js';
-import { parseJson } from '../model/values/parse-json.js';
-import { iriSafe } from './iri.js';
-import { Piece } from './piece.js';
+import { appendInteger, ChildLinks, repeatTerm } from './child-links.js';
 import type { NodePlan, TermPlan } from './plan.js';
-import { END_OF_STATEMENT, type Syntax } from './syntax.js';
+import { END, type Syntax } from './syntax.js';
 import { termWriter, type TermWriter } from './term-writer.js';
 import { POSITION, RDF_TYPE, XSD_INTEGER } from './vocabulary.js';
 
-const END = new Piece(END_OF_STATEMENT);
 /** Room is made for cells of this length once for a row, and not for each cell. */
 const LONGEST_COPIED = 256;
 
@@ -25,29 +23,13 @@ interface Property {
   readonly lead: Piece;
   readonly tail: Piece;
   /** For an array written as one triple per element: where its elements are put. */
-  readonly elements: RecordFiller | undefined;
+  readonly elements: ElementReader | undefined;
 }
 
 interface Children {
   readonly column: number;
-  readonly predicate: string;
-  /** What a child's IRI adds to its parent's, before the position. */
-  readonly segment: string;
+  readonly links: ChildLinks;
   readonly writer: NodeWriter;
-}
-
-/** Fills a batch with the elements of an array cell, each at its position. Nulls give no row. */
-function fillWithElements(
-  filler: RecordFiller,
-  json: string,
-  asRecord: (element: unknown) => unknown,
-): Batch {
-  filler.batch.clear();
-  (parseJson(json) as unknown[]).forEach((element, position) => {
-    // The cell was checked when it was read, so its elements fit.
-    if (element !== null) filler.append(asRecord(element), position);
-  });
-  return filler.batch;
 }
 
 /** Writes the statements about one row, and about the nodes nested in it. */
@@ -57,9 +39,10 @@ export class NodeWriter {
   private readonly properties: Property[] = [];
   private readonly children: Children[] = [];
   private readonly repeatsSubject: boolean;
-  private readonly position: readonly [before: string, after: string];
+  /** Goes around a child's position. Only a plan with children declares what it needs. */
+  private position: readonly [before: Piece, after: Piece] | undefined;
   /** A recursive record needs a batch for each level that is being written. */
-  private readonly spareFillers: RecordFiller[] = [];
+  private readonly spareReaders: ElementReader[] = [];
   /** The most that the copied cells of a row can take. */
   private readonly rowRoom: number;
   /** In the row being written. */
@@ -70,19 +53,17 @@ export class NodeWriter {
     this.table = plan.table;
     this.repeatsSubject = !syntax.isTurtle;
     this.typeStatement = new Piece(syntax.predicate(RDF_TYPE, true) + syntax.iri(plan.classIri));
-    const position = syntax.predicate(POSITION, true);
-    this.position = syntax.isTurtle
-      ? [position, '']
-      : [`${position}"`, `"${syntax.annotation(XSD_INTEGER)}`];
 
     for (const { column, predicate, object } of plan.properties) {
       if (object.kind === 'children') {
         const writer = writers.get(object.node) ?? new NodeWriter(object.node, syntax, writers);
-        const segment = `/${iriSafe(plan.table.columns[column]!.name)}/`;
+        const [before, after] = syntax.isTurtle
+          ? ['', '']
+          : ['"', `"${syntax.annotation(XSD_INTEGER)}`];
+        writer.position = [new Piece(syntax.predicate(POSITION, false) + before), new Piece(after)];
         this.children.push({
           column,
-          predicate: syntax.predicate(predicate, true),
-          segment,
+          links: new ChildLinks(predicate, column, plan.table.columns[column]!.name, syntax),
           writer,
         });
       } else if (object.kind === 'elements') {
@@ -103,14 +84,21 @@ export class NodeWriter {
 
   /**
    * The row's subject has just been written, from `subjectStart` on; it is a full IRI or a label
-   * if there are children. Returns the number of triples.
+   * if there are children. A child has a `position`. Returns the number of triples.
    */
-  write(batch: Batch, row: number, out: ByteBuffer, subjectStart: number): number | LakeError {
+  write(
+    batch: Batch,
+    row: number,
+    out: ByteBuffer,
+    subjectStart: number,
+    position = -1,
+  ): number | LakeError {
     const { properties } = this;
     const subjectEnd = out.length;
     out.reserve(this.rowRoom);
     out.length = this.typeStatement.put(out.view, subjectEnd);
     this.triples = 1;
+    if (position >= 0) this.writePosition(position, out, subjectStart, subjectEnd);
     for (
       let next = this.copyCells(0, batch, row, out);
       next < properties.length;
@@ -124,7 +112,7 @@ export class NodeWriter {
     out.length = END.put(out.view, out.length);
     const { triples } = this;
     if (this.children.length === 0) return triples;
-    const nested = this.writeChildren(batch, row, out, out.text(subjectStart, subjectEnd));
+    const nested = this.writeChildren(batch, row, out, subjectStart, subjectEnd);
     return typeof nested === 'number' ? triples + nested : nested;
   }
 
@@ -171,7 +159,7 @@ export class NodeWriter {
       longestCopied: wrapping && !this.repeatsSubject ? LONGEST_COPIED : -1,
       lead: new Piece(predicate + (wrapping?.before ?? '')),
       tail: new Piece(wrapping?.after ?? ''),
-      elements: elements && new RecordFiller(new Batch(elements)),
+      elements: elements && new ElementReader(elements, false),
     });
   }
 
@@ -185,22 +173,15 @@ export class NodeWriter {
   ): number | LakeError {
     const { term } = property;
     if (property.elements === undefined) {
-      this.writePredicate(property, out, subjectStart, subjectEnd);
+      this.writePredicate(property.predicate, out, subjectStart, subjectEnd);
       return term.write(batch, row, out) ?? 1;
     }
-    const { field } = property.elements.batch.table.columns[0]!;
-    const elements = fillWithElements(
-      property.elements,
-      batch.text(row, property.column)!,
-      (element) => ({
-        [field]: element,
-      }),
-    );
+    const elements = property.elements.split(batch, row * batch.width + property.column);
     // A graph holds each triple once, and so should its count.
     const seen = new Set<string | null>();
     for (let element = 0; element < elements.rowCount; element++) {
       if (seen.size === seen.add(elements.text(element, 0)).size) continue;
-      this.writePredicate(property, out, subjectStart, subjectEnd);
+      this.writePredicate(property.predicate, out, subjectStart, subjectEnd);
       const error = term.write(elements, element, out);
       if (error) return error;
     }
@@ -208,52 +189,54 @@ export class NodeWriter {
   }
 
   private writePredicate(
-    { predicate }: Property,
+    predicate: Piece,
     out: ByteBuffer,
     subjectStart: number,
     subjectEnd: number,
   ): void {
     if (this.repeatsSubject) {
-      out.reserve(END.length + subjectEnd - subjectStart);
-      out.length = copyWords(
-        out.view,
-        subjectStart,
-        subjectEnd,
-        out.view,
-        END.put(out.view, out.length),
-      );
+      END.appendTo(out);
+      repeatTerm(out, subjectStart, subjectEnd);
     }
     predicate.appendTo(out);
+  }
+
+  private writePosition(
+    position: number,
+    out: ByteBuffer,
+    subjectStart: number,
+    subjectEnd: number,
+  ): void {
+    this.writePredicate(this.position![0], out, subjectStart, subjectEnd);
+    appendInteger(out, position);
+    this.position![1].appendTo(out);
+    out.reserve(this.rowRoom);
+    this.triples++;
   }
 
   private writeChildren(
     batch: Batch,
     row: number,
     out: ByteBuffer,
-    parent: string,
+    parentStart: number,
+    parentEnd: number,
   ): number | LakeError {
     let triples = 0;
-    for (const { column, predicate, segment, writer } of this.children) {
-      const json = batch.text(row, column);
-      if (json === null) continue;
-      const filler = writer.spareFillers.pop() ?? new RecordFiller(new Batch(writer.table));
-      const nodes = fillWithElements(filler, json, (element) => element);
+    for (const { column, links, writer } of this.children) {
+      const cell = row * batch.width + column;
+      if (batch.isNull(cell)) continue;
+      const reader = writer.spareReaders.pop() ?? new ElementReader(writer.table, true);
+      const nodes = reader.split(batch, cell);
+      links.writeLinks(out, parentStart, parentEnd, nodes.positions, nodes.rowCount);
       for (let node = 0; node < nodes.rowCount; node++) {
-        const position = nodes.positions[node]!;
-        const child = parent.startsWith('<')
-          ? `${parent.slice(0, -1)}${segment}${position}>`
-          : `${parent}_${column}_${position}`;
-        const [before, after] = this.position;
-        out.appendText(
-          `${parent}${predicate}${child}${END_OF_STATEMENT}${child}${before}${position}${after}${END_OF_STATEMENT}`,
-        );
+        const position = nodes.positions[node]! | 0;
         const childStart = out.length;
-        out.appendText(child);
-        const written = writer.write(nodes, node, out, childStart);
+        links.writeChild(out, parentStart, parentEnd, position);
+        const written = writer.write(nodes, node, out, childStart, position);
         if (typeof written !== 'number') return written;
-        triples += 2 + written;
+        triples += 1 + written;
       }
-      writer.spareFillers.push(filler);
+      writer.spareReaders.push(reader);
     }
     return triples;
   }

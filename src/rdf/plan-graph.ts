@@ -2,9 +2,9 @@ import type { Result } from 'neverthrow';
 import { LakeError, okUnlessMistaken, quote } from '../base/errors.js';
 import { MAX_COLUMNS } from '../base/limits.js';
 import { suggest } from '../base/suggest.js';
+import { elementTable } from '../formats/json/element-reader.js';
 import { type Column, findColumn, type Table } from '../model/table.js';
-import { recordType } from '../model/values/record.js';
-import { type RecordType, Refusal, type Slot } from '../model/values/value-type.js';
+import { type RecordType, Refusal } from '../model/values/value-type.js';
 import { buildTable } from '../table/build-table.js';
 import { iriSafe, isAbsoluteIri } from './iri.js';
 import type { FieldMapping, RdfMapping } from './mapping.js';
@@ -154,7 +154,7 @@ class Planner {
     const style = given.array ?? (isTermSet ? 'triples' : this.mapping.arrays);
     if (element === undefined || style !== 'triples')
       return this.term(line.at(-1)!.table, given, where);
-    const table = elementTable(column, element);
+    const table = elementTable(column.field, column.name, element);
     return { kind: 'elements', table, term: this.term(table, given, where) };
   }
 
@@ -195,11 +195,6 @@ class Planner {
       this.mistake(where, 'Set language in place of this datatype.');
     return { kind: 'literal', datatype, language };
   }
-}
-
-function elementTable({ name, field }: Column, element: Slot): Table {
-  const only = { ...element, name: field, colName: name, aliases: [], primaryKey: false };
-  return buildTable(name, recordType(name, [only]))._unsafeUnwrap();
 }
 
 /** Resolves a mapping against a table, and reports every mistake at once. */

@@ -5,10 +5,11 @@ import { type ErrorLocation, LakeError } from '../base/errors.js';
 import type { Batch } from '../model/batch.js';
 import type { EncodedRecords } from '../model/encoded-records.js';
 import { NodeWriter } from './node-writer.js';
-import { Piece } from './piece.js';
+import { Piece } from '../base/piece.js';
 import type { GraphPlan } from './plan.js';
 import { Syntax } from './syntax.js';
 import { TemplateWriter } from './template-writer.js';
+import { SCHEMA_ORG } from './vocabulary.js';
 
 const ANONYMOUS = new Piece('[]');
 
@@ -32,6 +33,7 @@ export class RowEncoder {
     const syntax = new Syntax(plan.format, plan.prefixes);
     for (const { namespace } of plan.nodes) syntax.offer(namespace, '');
     syntax.offer(plan.base, 'b');
+    syntax.offer(SCHEMA_ORG, 'sdo');
     this.node = new NodeWriter(plan.root, syntax);
     this.subject =
       plan.subject &&

@@ -1,10 +1,12 @@
+import { Piece } from '../base/piece.js';
 import type { RdfFormat } from '../model/encoded-records.js';
 import { RDF_TYPE, STANDARD_PREFIXES, XSD_STRING } from './vocabulary.js';
 
 /** A part of Turtle's local names that needs no escapes, and that every parser reads alike. */
 const LOCAL_NAME = /^\w[\w-]*$/;
 
-export const END_OF_STATEMENT = ' .\n';
+/** Ends a statement. Without the space, some parsers take the dot for part of a number or a name. */
+export const END = new Piece(' .\n');
 
 /** Writes valid IRIs in their shortest form, and keeps track of the prefixes that this takes. */
 export class Syntax {

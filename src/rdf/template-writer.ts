@@ -3,7 +3,7 @@ import { Byte, copyWords } from '../base/bytes.js';
 import type { Batch } from '../model/batch.js';
 import type { Table } from '../model/table.js';
 import { appendIriSafe, type KeptCharacters } from './iri.js';
-import { Piece } from './piece.js';
+import { Piece } from '../base/piece.js';
 import type { Syntax } from './syntax.js';
 import type { Template } from './template.js';
 

@@ -7,9 +7,9 @@ import { type DecimalNumber, fixedPoint, parseNumber } from '../model/values/num
 import { STANDARD_SPELLING } from '../model/values/spelling.js';
 import { branchOf } from '../model/values/union.js';
 import { expected, type ValueType } from '../model/values/value-type.js';
-import { appendEscaped } from './escape.js';
+import { appendEscaped } from '../base/escape.js';
 import { isAbsoluteIri } from './iri.js';
-import { Piece } from './piece.js';
+import { Piece } from '../base/piece.js';
 import type { TermPlan } from './plan.js';
 import type { Syntax } from './syntax.js';
 import { TemplateWriter } from './template-writer.js';

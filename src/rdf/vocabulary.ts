@@ -4,11 +4,12 @@ export const RDF = 'http://www.w3.org/1999/02/22-rdf-syntax-ns#';
 export const RDFS = 'http://www.w3.org/2000/01/rdf-schema#';
 export const XSD = 'http://www.w3.org/2001/XMLSchema#';
 export const OWL = 'http://www.w3.org/2002/07/owl#';
+export const SCHEMA_ORG = 'https://schema.org/';
 
 export const RDF_TYPE = `${RDF}type`;
 export const XSD_STRING = `${XSD}string`;
 export const XSD_INTEGER = `${XSD}integer`;
-export const POSITION = 'https://schema.org/position';
+export const POSITION = `${SCHEMA_ORG}position`;
 
 export const STANDARD_PREFIXES: Readonly<Record<string, string>> = {
   rdf: RDF,

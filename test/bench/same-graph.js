@@ -7,7 +7,7 @@ import { BASE } from './shapes.js';
 
 const XSD = 'http://www.w3.org/2001/XMLSchema#';
 // The DuckDB query writes no prefixes.
-const PREFIXES = `@prefix : <${BASE}readings#> . @prefix s: <${BASE}reading/> . @prefix b: <${BASE}> . @prefix p2: <${BASE}readings_lines#> . @prefix xsd: <${XSD}> .\n`;
+const PREFIXES = `@prefix : <${BASE}readings#> . @prefix s: <${BASE}reading/> . @prefix b: <${BASE}> . @prefix sdo: <https://schema.org/> . @prefix p2: <${BASE}readings_lines#> . @prefix xsd: <${XSD}> .\n`;
 
 /** Engines spell numbers and times differently, so these are compared by value. */
 function valueOf({ value, datatype }) {

@@ -141,13 +141,45 @@ describe('damage', () => {
     b: ['null', 'boolean'],
     s: ['null', 'string'],
     o: ['null', schemaOf({ n: ['null', 'long'] }, {}, 'inner')],
+    list: [
+      'null',
+      {
+        type: 'array',
+        items: [
+          'null',
+          schemaOf(
+            {
+              o: ['null', 'inner'],
+              all: ['null', { type: 'array', items: 'double' }],
+              s: ['null', 'string'],
+            },
+            {},
+            'item',
+          ),
+        ],
+      },
+    ],
   });
+  const rdf = { base: 'urn:a:', fields: { list: { array: 'json' } } };
   const record = fc.record(
     {
       n: fc.double({ noNaN: true, noDefaultInfinity: true }),
       b: fc.boolean(),
       s: fc.string({ unit: 'binary' }),
       o: fc.record({ n: fc.integer() }),
+      list: fc.array(
+        fc.option(
+          fc.record(
+            {
+              s: fc.string(),
+              o: fc.constantFrom(null, {}, { n: 1 }),
+              all: fc.array(fc.constantFrom(1, 2.5, 1e-9), { maxLength: 2 }),
+            },
+            { requiredKeys: [] },
+          ),
+        ),
+        { maxLength: 2 },
+      ),
       other: fc.jsonValue({ maxDepth: 2 }),
     },
     { requiredKeys: [] },
@@ -169,6 +201,7 @@ describe('damage', () => {
             const text = (whole.slice(0, at) + char + whole.slice(at + removed)).toWellFormed();
             const outcome = await readAll(format === 'json' ? `[${text}]` : `${text}\n`, {
               schema: wide,
+              rdf,
               format,
             });
             let parsed;
@@ -180,8 +213,8 @@ describe('damage', () => {
             }
             // Such numbers are rounded by JSON.parse before they get here.
             if (/\d{16}|[eE][+-]?\d{3}|\d[eE]\d/.test(text)) return;
-            expect(outcome.unwrapOr(undefined)?.records).toEqual(
-              (await readAll([parsed].flat(), { schema: wide })).unwrapOr(undefined)?.records,
+            expect(outcome.unwrapOr(undefined)?.sample).toEqual(
+              (await readAll([parsed].flat(), { schema: wide, rdf })).unwrapOr(undefined)?.sample,
             );
           },
         ),

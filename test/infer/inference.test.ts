@@ -384,6 +384,6 @@ describe('later runs', () => {
       [{ id: 2 ** 40, kind: 'B', more: 'x' }],
     );
     const { objects } = await after(APPEND, first, second);
-    expect([await objects('kind'), await objects('more')]).toEqual([['"A"', '"B"'], ['"x"']]);
+    expect([await objects('kind'), await objects('more')]).toEqual([['"B"', '"A"'], ['"x"']]);
   });
 });

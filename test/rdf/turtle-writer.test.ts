@@ -161,12 +161,12 @@ describe('rows', () => {
     expect(triples(table, { subject: 'order/{id}', fields }, [record])).toEqual([
       '<order/1> <rdf:type> <thing>',
       '<order/1> <thing#lines> <order/1/lines/1>',
-      '<order/1/lines/1> <https://schema.org/position> "1"^^xsd:integer',
       '<order/1/lines/1> <rdf:type> <Line>',
+      '<order/1/lines/1> <https://schema.org/position> "1"^^xsd:integer',
       '<order/1/lines/1> <sku> "a"',
       '<order/1/lines/1> <thing_lines#parts> <order/1/lines/1/parts/0>',
-      '<order/1/lines/1/parts/0> <https://schema.org/position> "0"^^xsd:integer',
       '<order/1/lines/1/parts/0> <rdf:type> <Line>',
+      '<order/1/lines/1/parts/0> <https://schema.org/position> "0"^^xsd:integer',
       '<order/1/lines/1/parts/0> <sku> "b"',
     ]);
     const blank = triples(table, { fields }, [record, record]).map((line) => line.split(' ')[0]);

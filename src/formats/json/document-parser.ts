@@ -57,7 +57,11 @@ export class DocumentParser implements Parser, RowOrigin {
     this.batch = intake.filler.batch;
     this.input = new InputBuffer(this.batch.data);
     this.walker = new DocumentWalker(this.batch.data, path.steps);
-    this.objects = new ObjectReader(intake.filler, true);
+    this.objects = new ObjectReader(intake.filler, {
+      crossesLines: true,
+      depth: 0,
+      isCanonical: false,
+    });
     this.records = new JsonRecords(intake);
   }
 

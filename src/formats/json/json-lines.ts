@@ -23,7 +23,11 @@ export class JsonLines implements LineFormat, RowReader {
 
   constructor(private readonly intake: Intake) {
     this.batch = intake.filler.batch;
-    this.objects = new ObjectReader(intake.filler, false);
+    this.objects = new ObjectReader(intake.filler, {
+      crossesLines: false,
+      depth: 0,
+      isCanonical: false,
+    });
   }
 
   readTop(limit: number): Result<Top | undefined, LakeError> {

@@ -2,15 +2,17 @@ import { Byte, repeatedByte, skipPlainText, toBytes } from '../../base/bytes.js'
 import type { Batch } from '../../model/batch.js';
 import { parseJson } from '../../model/values/parse-json.js';
 import { STANDARD_SPELLING } from '../../model/values/spelling.js';
-import { type QuickReader, Refusal } from '../../model/values/value-type.js';
+import { type QuickReader, Refusal, type Slot } from '../../model/values/value-type.js';
+import { buildTable } from '../../table/build-table.js';
 import type { RecordFiller } from '../objects/record-filler.js';
 import type { MemberPlan, RecordPlan } from '../objects/record-plan.js';
+import { ElementReader, elementTable } from './element-reader.js';
 import { skipValue } from './json-bytes.js';
 
 const QUOTES = repeatedByte(Byte.Quote);
 const BARE_KINDS = ['integer', 'decimal', 'float', 'double', 'boolean'];
 
-const enum Word {
+export const enum JsonWord {
   Null = 0x6c6c756e,
 }
 
@@ -24,6 +26,8 @@ interface KeyPlan {
   /** Text of up to this many bytes is taken as it stands. It is -1 for any other type. */
   readonly textBytes: number;
   readonly inner: ObjectPlan | undefined;
+  /** For an array, once one has been met. Null if its elements have no table. */
+  elements: ElementReader | null | undefined;
   /** The member that followed it last time. Objects in one file seldom differ in their order. */
   next: KeyPlan | undefined;
 }
@@ -34,11 +38,11 @@ interface ObjectPlan {
   first: KeyPlan | undefined;
 }
 
-function planObject(record: RecordPlan): ObjectPlan {
+function planObject(record: RecordPlan, isCanonical: boolean): ObjectPlan {
   const keys = record.members.map((member): KeyPlan => {
     const { field, column, inner } = member;
     const key =
-      field.label !== undefined && record.byKey.get(field.label) === member
+      !isCanonical && field.label !== undefined && record.byKey.get(field.label) === member
         ? field.label
         : field.name;
     const text = toBytes(`${JSON.stringify(key)}:`);
@@ -58,11 +62,21 @@ function planObject(record: RecordPlan): ObjectPlan {
       isBoolean: type?.kind === 'boolean',
       textBytes:
         type?.kind === 'string' ? Math.min(type.maxLength ?? Infinity, 2 ** 30 - 1) | 0 : -1,
-      inner: inner && planObject(inner),
+      inner: inner && planObject(inner, isCanonical),
+      elements: undefined,
       next: undefined,
     };
   });
   return { record, keys, first: undefined };
+}
+
+function endsValue(byte: number): boolean {
+  return (
+    byte === Byte.Comma ||
+    byte === Byte.CloseBrace ||
+    byte === Byte.CloseBracket ||
+    byte <= Byte.Space
+  );
 }
 
 function isKeyAt(view: DataView, at: number, { words, length }: KeyPlan, limit: number): boolean {
@@ -74,6 +88,18 @@ function isKeyAt(view: DataView, at: number, { words, length }: KeyPlan, limit: 
   return differences === 0;
 }
 
+export interface ObjectPlace {
+  /** Whether an object may take several lines. */
+  readonly crossesLines: boolean;
+  /** How many arrays of the record lie around it. */
+  readonly depth: number;
+  /** Whether the JSON is a cell's own, and so needs no checking. */
+  readonly isCanonical: boolean;
+}
+
+/** Each level of arrays copies its text once more, so deeper ones take the complete path. */
+const DEEPEST_QUICK_ARRAY = 4;
+
 /**
  * Reads a JSON object from a batch's own bytes straight into a row. It gives up at anything wrong,
  * and the caller then parses the text in full to find out what.
@@ -81,22 +107,29 @@ function isKeyAt(view: DataView, at: number, { words, length }: KeyPlan, limit: 
 export class ObjectReader {
   private readonly batch: Batch;
   private readonly plan: ObjectPlan;
+  private readonly crossesLines: boolean;
   private limit = 0;
   private parsedEnd = 0;
 
   constructor(
     private readonly filler: RecordFiller,
-    /** Whether an object may take several lines. */
-    private readonly crossesLines: boolean,
+    private readonly place: ObjectPlace,
   ) {
     this.batch = filler.batch;
-    this.plan = planObject(filler.plan);
+    this.crossesLines = place.crossesLines;
+    this.plan = planObject(filler.plan, place.isCanonical);
   }
 
   /** Fills the next row, which the caller may then count. Returns the position after the object, or -1. */
   read(at: number, limit: number, position: number): number {
     this.limit = limit;
     return this.object(this.plan, at, this.filler.openRow(position));
+  }
+
+  /** The same for a table whose only column is the value at `at`. */
+  readElement(at: number, limit: number, position: number): number {
+    this.limit = limit;
+    return this.value(this.plan.keys[0]!, at, this.filler.openRow(position));
   }
 
   skipSpace(from: number): number {
@@ -118,6 +151,7 @@ export class ObjectReader {
     const { data } = this.batch;
     if (data.bytes[start] !== Byte.OpenBrace) return -1;
     let at = this.skipSpace(start + 1);
+    plan.record.enteredIn = filler.serial;
     let previous: KeyPlan | undefined;
     let met = 0;
     for (let more = data.bytes[at] !== Byte.CloseBrace; more;) {
@@ -170,25 +204,53 @@ export class ObjectReader {
           return end + 1;
         }
       }
-    } else if (view.getInt32(at, true) === Word.Null) {
+    } else if (view.getInt32(at, true) === JsonWord.Null) {
       return this.filler.set(firstCell, member, null) ? -1 : at + 4;
     } else if (readBare !== undefined) {
       const end = readBare(batch, at, cell);
       // JSON has one spelling of each boolean, which is the one that needs no copy.
       const isJson = !key.isBoolean || batch.start(cell) === at;
-      if (
-        end >= 0 &&
-        isJson &&
-        (bytes[end] === Byte.Comma || bytes[end] === Byte.CloseBrace || bytes[end]! <= Byte.Space)
-      )
-        return end;
+      if (end >= 0 && isJson && endsValue(bytes[end]!)) return end;
     } else if (key.inner !== undefined) {
       return this.object(key.inner, at, firstCell);
+    } else if (first === Byte.OpenBracket) {
+      const end = this.array(key, at, cell);
+      if (end >= 0) return end;
     }
     const value = this.parse(at);
     return value instanceof Refusal || this.filler.set(firstCell, member, value)
       ? -1
       : this.parsedEnd;
+  }
+
+  private array(key: KeyPlan, at: number, cell: number): number {
+    const { batch, place } = this;
+    const { data } = batch;
+    const { type } = key.member.column!;
+    const end = skipValue(data, at, this.limit, this.crossesLines);
+    if (end < 0 || type.kind !== 'array' || type.maxLength !== undefined) return -1;
+    if (place.isCanonical) return (batch.setSpecial(cell, at, end), end);
+    if (key.elements === undefined) key.elements = this.elementReader(type.element);
+    const start = data.length;
+    if (!key.elements?.appendCanonical(data, at, end, type.element.nullable)) return -1;
+    batch.setSpecial(cell, start, data.length);
+    return end;
+  }
+
+  private elementReader(element: Slot): ElementReader | null {
+    const { spelling, isInferred } = this.filler;
+    const { type } = element;
+    const table =
+      type.kind === 'record'
+        ? buildTable('', type).unwrapOr(undefined)
+        : elementTable('element', 'element', element);
+    if (table === undefined || this.place.depth >= DEEPEST_QUICK_ARRAY) return null;
+    return new ElementReader(table, type.kind === 'record', {
+      spelling,
+      isInferred,
+      depth: this.place.depth,
+      isCanonical: false,
+    });
   }
 
   /** The value at `at`, or a Refusal. Sets `parsedEnd`. */

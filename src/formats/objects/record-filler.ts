@@ -124,6 +124,7 @@ export class RecordFiller {
     if (record instanceof Map)
       return this.fill(firstCell, plan, Object.fromEntries<unknown>(record));
     const { members } = plan;
+    plan.enteredIn = this.serial;
     let met = 0;
     for (const key in record) {
       const value = record[key];

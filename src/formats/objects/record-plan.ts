@@ -20,6 +20,8 @@ export interface RecordPlan {
   readonly prefix: string;
   readonly members: readonly MemberPlan[];
   readonly byKey: ReadonlyMap<string, MemberPlan>;
+  /** The last row in which the record was there, and not null. */
+  enteredIn: number;
 }
 
 /** Inference takes text for these types alone, and never for a number or a boolean. */
@@ -47,6 +49,7 @@ export function planRecord(
   return {
     prefix,
     members,
+    enteredIn: 0,
     byKey: new Map([
       ...aliases.reverse(),
       ...members.map((member) => [member.name, member] as const),

@@ -17,16 +17,21 @@ export function fieldValue(record: JsonObject, field: Field): unknown {
 
 /** `fields` is filled after this call, so that a field can refer to its own record. */
 export function recordType(name: string, fields: readonly Field[]): RecordType {
+  let keys: string[] | undefined;
   return {
     kind: 'record',
     name,
     fields,
     ...nestedRules('an object', isObject, (record, spelling, depth) => {
+      keys ??= fields.map(
+        (field, index) => `${index === 0 ? '' : ','}${JSON.stringify(field.name)}:`,
+      );
       let members = '';
-      for (const field of fields) {
+      for (let index = 0; index < fields.length; index++) {
+        const field = fields[index]!;
         const json = slotToJson(field, fieldValue(record, field), spelling, depth);
         if (json instanceof Refusal) return json.within(`.${field.name}`);
-        members += `${members === '' ? '' : ','}${JSON.stringify(field.name)}:${json}`;
+        members += keys[index]! + json;
       }
       return `{${members}}`;
     }),

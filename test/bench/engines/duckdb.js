@@ -25,7 +25,7 @@ const TYPES = {
 // Each element is a node with its position, as turtlelake writes it.
 const node = `'<${BASE}reading/', idx, '/lines/', i - 1, '>'`;
 const children = `array_to_string(list_transform(lines, lambda line, i: concat(chr(10), 's:', idx, ' :lines ', ${node}, ' .', chr(10), ${node},
-  ' <https://schema.org/position> ', i - 1, ';a b:readings_lines;p2:sku "', ${escaped('line.sku')}, '";p2:price ', line.price, ${exponent('line.price')}, ' .')), '')`;
+  ' sdo:position ', i - 1, ';a b:readings_lines;p2:sku "', ${escaped('line.sku')}, '";p2:price ', line.price, ${exponent('line.price')}, ' .')), '')`;
 
 const key = keyOf(shape).map((field) => (field === 'idx' ? field : `url_encode(${field})`));
 const subject =

@@ -1,5 +1,5 @@
-import type { ByteBuffer } from '../base/byte-buffer.js';
-import { copyWords, SLACK, toBytes } from '../base/bytes.js';
+import type { ByteBuffer } from './byte-buffer.js';
+import { copyWords, SLACK, toBytes } from './bytes.js';
 
 /**
  * Constant text, encoded once. Its first words are kept in fields, as doubles, because writing

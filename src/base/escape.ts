@@ -1,5 +1,5 @@
-import type { ByteBuffer } from '../base/byte-buffer.js';
-import { Byte, copyWords, repeatedByte, skipPlainText } from '../base/bytes.js';
+import type { ByteBuffer } from './byte-buffer.js';
+import { Byte, copyWords, repeatedByte, skipPlainText } from './bytes.js';
 import { Piece } from './piece.js';
 
 const QUOTES = repeatedByte(Byte.Quote);
