@@ -1,4 +1,4 @@
-import { MAX_NESTING } from '../base/limits.js';
+import { MAX_DECIMAL_PRECISION, MAX_NESTING } from '../base/limits.js';
 import { parseLeadingDate } from '../model/values/date-text.js';
 import { isObject } from '../model/values/nested.js';
 import {
@@ -18,6 +18,9 @@ import { asMap, emptyShape, memberShape, Seen, type Shape } from './shape.js';
 const SHORT_NUMBER = /^-?(0|[1-9]\d{0,8})(?:\.(\d{0,5}[1-9]))?$/;
 /** No leading zero, no plus before bare digits as in a phone number, and no spaces. */
 const NUMBER_LIKE = /^(?!\+\d+$)[+\-−]?(?!0\d)[\d.,]*\d\.?(?:e[+-]?\d{1,3})?$/i;
+/** With a fraction, spaces between digits and an accountant's negatives are beyond doubt too. */
+const AMOUNT_LIKE = /^[-−(]?(?!0\d)\d[\d,.' \u00a0\u202f]*[.,]\d+[-)]?$/;
+const TOTAL = /^(?:(?:sub|grand )?totals?|sum):?$/i;
 const CODE_LIKE = /^\d+e\d+$/i;
 const BOOLEAN = /^(?:true|false)$/i;
 const NOT_FINITE = /^[+-]?(?:nan|inf|infinity)$/i;
@@ -87,7 +90,7 @@ function kindOfCell(shape: Shape, text: string, spelling: Spelling): Seen {
   if (text === '0' || text === '1') return Seen.Bit;
   const short = spelling.decimalSeparator === ',' ? undefined : kindOfShortNumber(shape, text);
   if (short !== undefined) return short;
-  if (NUMBER_LIKE.test(text)) {
+  if (text.length < MAX_DECIMAL_PRECISION && (NUMBER_LIKE.test(text) || AMOUNT_LIKE.test(text))) {
     if (CODE_LIKE.test(text)) return Seen.Code;
     const number = parseNumber(text, spelling, '');
     if (number instanceof Refusal)
@@ -98,7 +101,7 @@ function kindOfCell(shape: Shape, text: string, spelling: Spelling): Seen {
   }
   if (BOOLEAN.test(text)) return Seen.Boolean;
   if (NOT_FINITE.test(text)) return Seen.NotFinite;
-  return ERROR_CELL.test(text) ? Seen.ErrorCell : kindOfTime(text, spelling);
+  return ERROR_CELL.test(text) || TOTAL.test(text) ? Seen.ErrorCell : kindOfTime(text, spelling);
 }
 
 /** Notes a CSV cell that is not empty. */

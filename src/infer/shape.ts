@@ -23,7 +23,7 @@ export const enum Seen {
   /** A JavaScript Date. */
   Instant = 1 << 15,
   Bytes = 1 << 16,
-  /** A cell such as #N/A. It never makes a column text, so that reading it gives its place. */
+  /** A cell such as #N/A or Total. It never turns a column into text, so that reading it gives its place. */
   ErrorCell = 1 << 17,
 
   Whole = Bit | Int | Long | UnsafeLong,

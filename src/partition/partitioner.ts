@@ -5,7 +5,7 @@ import { concatBytes } from '../base/bytes.js';
 import type { LakeError } from '../base/errors.js';
 import { checkOptions, type OptionRules, optionsOf, wholeNumber } from '../base/options.js';
 import { nextRecordStarts } from '../formats/csv/record-starts.js';
-import { isSplittable } from '../formats/format-of.js';
+import { formatOfName, isSplittable } from '../formats/format-of.js';
 import type { EncodedRecords } from '../model/encoded-records.js';
 import { DEFAULT_MAX_FILE_BYTES, PartCutter, partExtension, partName } from './part-cutter.js';
 import { DEFAULT_SPLIT_BYTES, EXTENT_BYTES, planRanges } from './plan-ranges.js';
@@ -100,7 +100,10 @@ export class Partitioner {
       name: file.name,
       size: 'bytes' in file ? file.bytes.length : file.size,
       isSplittable: isSplittable(file.name),
-      align: 'bytes' in file ? nextRecordStarts(file.bytes) : (offset: number) => offset,
+      align:
+        'bytes' in file && formatOfName(file.name) !== 'avro'
+          ? nextRecordStarts(file.bytes)
+          : (offset: number) => offset,
     }));
     return planRanges(planned, this.splitBytes, workers)
       .map((ranges) =>

@@ -37,6 +37,7 @@ describe('CSV cells', () => {
     ['1 -2 12.0 1.2E+03', 'BIGINT', [1, -2, 12, 1200]],
     ['1 2.50 1e5 NaN', 'DOUBLE', [1, 2.5, 100000, NaN]],
     ['0.10000000000000001 43.930599212646484', 'DOUBLE', [0.1, 43.930599212646484]],
+    ['(1.5) 2.5- 1,234.5', 'DOUBLE', [-1.5, -2.5, 1234.5]],
     ['9007199254740993 1', 'BIGINT', [9007199254740993n, 1]],
     ['9007199254740993 0.5', 'DECIMAL(38,1)', ['9007199254740993.0', '0.5']],
     ['90071992547409.93 1', 'DECIMAL(38,2)', ['90071992547409.93', '1.00']],
@@ -96,7 +97,10 @@ describe('CSV cells', () => {
         fc.pre(table.columns[0].type.kind !== 'date');
         expect(cells.filter((text) => /^[+-]?0\d/.test(text))).toEqual([]);
         records.forEach(({ x }, row) =>
-          expect(Number(x) + 0).toBe(Number(cells[row].replaceAll(',', '')) + 0),
+          expect(Number(x) + 0).toBe(
+            Number(cells[row].replace(/[,' \u00a0]/g, '').replace(/^\((.*)\)$|^(.*)-$/, '-$1$2')) +
+              0,
+          ),
         );
       }),
       runs(600),
@@ -131,6 +135,7 @@ describe('files as people save them, with no schema', () => {
     ],
     ['a date of two readings', clean.replace('2024-01-02', '01/02/2024'), /line 4.*dateOrder/],
     ['an error cell', clean.replace('7.25', '#DIV/0!'), /line 4.*csv.nullValues/],
+    ['a row of totals', `${clean}Total,9.75,`, /line 5.*"Total"/],
     ['another encoding', Buffer.from(`${clean}é,,`, 'latin1'), /line 5.*encoding option/],
     [
       'two possible separators',
