@@ -1,6 +1,6 @@
+import { fieldFor } from '../model/values/record.js';
 import type { Spelling } from '../model/values/spelling.js';
 import {
-  type Field,
   isScalar,
   type RecordType,
   Refusal,
@@ -8,6 +8,7 @@ import {
   type ScalarType,
   type ValueType,
 } from '../model/values/value-type.js';
+import { branchesOf } from '../model/values/union.js';
 import { observeCell, observeValue } from './observe.js';
 import { emptyShape, Seen, type Shape } from './shape.js';
 
@@ -49,17 +50,6 @@ export function heldBy(type: ScalarType, shape: Shape): number {
     Seen.ErrorCell |
     (isLong ? Seen.Whole : 0) |
     (scale === 9 && kind !== 'decimal' ? Seen.Nanoseconds : 0)
-  );
-}
-
-export function branchesOf(type: ValueType): readonly ValueType[] {
-  return type.kind === 'union' ? type.branches : [type];
-}
-
-export function fieldFor({ fields }: RecordType, key: string): Field | undefined {
-  return (
-    fields.find((field) => field.name === key) ??
-    fields.find((field) => field.aliases.includes(key))
   );
 }
 

@@ -1,4 +1,6 @@
 import { quote } from '../base/errors.js';
+import { fieldFor } from '../model/values/record.js';
+import { branchesOf } from '../model/values/union.js';
 import {
   type Field,
   isScalar,
@@ -7,7 +9,7 @@ import {
   type ValueType,
 } from '../model/values/value-type.js';
 import { avroName, isAvroName, readableName, UniqueNames } from './field-names.js';
-import { branchesOf, fieldFor, scalarsFit } from './fits.js';
+import { scalarsFit } from './fits.js';
 import { scalarSchemas, shapeOfScalar } from './scalar-schemas.js';
 import { asMap, emptyShape, mergeInto, type Shape } from './shape.js';
 

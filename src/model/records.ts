@@ -4,16 +4,30 @@ import { toValue } from './values/to-value.js';
 
 export type PlainRecord = Record<string, unknown>;
 
+function nest(members: readonly Member[], values: readonly unknown[]): PlainRecord {
+  const record: PlainRecord = {};
+  for (const { field, first, end, members: inner } of members) {
+    const isNull =
+      inner !== undefined &&
+      field.nullable &&
+      values.slice(first, end).every((value) => value === null);
+    const value = inner === undefined ? values[first] : isNull ? null : nest(inner, values);
+    // Assigning to this name would set the prototype.
+    if (field.name === '__proto__')
+      Object.defineProperty(record, field.name, {
+        value,
+        enumerable: true,
+        writable: true,
+        configurable: true,
+      });
+    else record[field.name] = value;
+  }
+  return record;
+}
+
 /** Nests one value per column into a record. An optional record with only nulls in it is null. */
-export function nestValues(table: Table, values: readonly unknown[]): PlainRecord {
-  const nest = (members: readonly Member[]): PlainRecord =>
-    Object.fromEntries(members.map((member) => [member.field.name, valueOf(member)]));
-  const valueOf = ({ field, first, end, members }: Member): unknown => {
-    if (members === undefined) return values[first];
-    const isNull = field.nullable && values.slice(first, end).every((value) => value === null);
-    return isNull ? null : nest(members);
-  };
-  return nest(table.members);
+export function nestValues({ members }: Table, values: readonly unknown[]): PlainRecord {
+  return nest(members, values);
 }
 
 export function recordAt(batch: Batch, row: number): PlainRecord {

@@ -99,7 +99,10 @@ export class Reading implements Intake {
   }
 
   reject(error: LakeError, original: () => Original): LakeError | undefined {
-    return this.survey && error.code === 'bad-row'
+    // A survey leaves bad rows to the typed reading, unless there would be no schema for that.
+    const canWait =
+      this.survey !== undefined && (this.survey.rows > 0 || this.options.onBadRow === 'quarantine');
+    return canWait && error.code === 'bad-row'
       ? undefined
       : this.quarantine.reject(error, original);
   }

@@ -49,7 +49,9 @@ export const WORKLOADS = {
     runs: 3,
     entries: [
       ours,
-      ...['write-source', 'no-threads', 'stream', 'modules', 'root-entry'].map(through),
+      ...['write-source', 'transform', 'no-threads', 'stream', 'modules', 'root-entry'].map(
+        through,
+      ),
     ],
   },
   ...Object.fromEntries(

@@ -131,6 +131,18 @@ describe('damage', () => {
     },
   );
 
+  test('a zstandard block is checked against its checksum', async () => {
+    // The first two items, as `zstd --check` compresses them.
+    const frame = Buffer.from(
+      '28b52ffd045891000000020c6974656d203002020c6974656d203110d43e74',
+      'hex',
+    );
+    const file = () => avroFile(schema, items(2), { codec: 'zstandard', compress: () => frame });
+    expect(await recordsIn(file(), { schema })).toEqual(items(2));
+    frame[13] ^= 1;
+    expect(errorOf(await readAll(file(), options)).message).toMatch(/checksum/);
+  });
+
   test('an unknown codec is named', async () => {
     expect(
       errorOf(await readAll(avroFile(schema, items(1), { codec: 'bzip2' }), options)).message,

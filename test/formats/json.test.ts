@@ -253,6 +253,7 @@ describe('damage', () => {
       'json',
       { code: 'bad-row', location: { line: 4, record: 2, column: 'id', value: 'x' } },
     ],
+    ['a trailing comma', `[${A},]`, 'json', { message: expect.stringMatching(/expected a value/) }],
     ['a lost comma', `[\n${A}\n${B}]`, 'json', { code: 'malformed-input', location: { line: 3 } }],
     [
       'a bad line',

@@ -25,7 +25,11 @@ const COMPRESSORS = {
 };
 
 /** An Avro container whose records avsc encodes. Longs may be bigints, and logical values are raw. */
-export function avroFile(schema, records, { codec = 'null', perBlock = 3 } = {}) {
+export function avroFile(
+  schema,
+  records,
+  { codec = 'null', perBlock = 3, compress = COMPRESSORS[codec] } = {},
+) {
   const type = avro.Type.forSchema(schema, {
     typeHook: (node) => (node === 'long' || node?.type === 'long' ? BIG_LONG : undefined),
   });
@@ -37,7 +41,7 @@ export function avroFile(schema, records, { codec = 'null', perBlock = 3 } = {})
   for (let first = 0; first < records.length; first += perBlock) {
     const inBlock = records.slice(first, first + perBlock);
     const block = Buffer.concat(inBlock.map((record) => type.toBuffer(record)));
-    const stored = COMPRESSORS[codec]?.(block) ?? block;
+    const stored = compress?.(block) ?? block;
     pieces.push(LONG.toBuffer(inBlock.length), LONG.toBuffer(stored.length), stored, SYNC);
   }
   return Buffer.concat(pieces);

@@ -1,4 +1,5 @@
-import { branchesOf, fieldFor } from '../../infer/fits.js';
+import { fieldFor } from '../../model/values/record.js';
+import { branchesOf } from '../../model/values/union.js';
 import { isScalar, type ValueType } from '../../model/values/value-type.js';
 import type { WireRecord, WireType } from './wire-type.js';
 

@@ -149,6 +149,8 @@ export class DocumentWalker {
     const { length } = this.selectors;
     this.hasFoundValue = true;
     if (matched === this.stem) this.hasFoundStem = true;
+    if (byte === Byte.CloseBracket || byte === Byte.CloseBrace || byte === Byte.Comma)
+      return this.unexpected('a value');
     if (matched > length || (matched === length && !(isArray && this.opensArrays)))
       return Stop.AtMatch;
     if (!isArray && byte !== Byte.OpenBrace) return this.token(limit, undefined);

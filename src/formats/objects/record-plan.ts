@@ -1,4 +1,5 @@
 import type { Column, Member, Table } from '../../model/table.js';
+import { fieldsByKey } from '../../model/values/record.js';
 import type { Spelling } from '../../model/values/spelling.js';
 import type { QuickReader } from '../../model/values/value-type.js';
 
@@ -43,18 +44,11 @@ export function planRecord(
     const readText = takesText ? column.type.quickReader?.(spelling) : undefined;
     return { field, first, end, name: field.name, column, inner, readText, index, metIn: 0 };
   });
-  const aliases = members.flatMap((member) =>
-    member.field.aliases.map((alias) => [alias, member] as const),
+  const planOf = new Map(members.map((member) => [member.field, member]));
+  const byKey = new Map(
+    Array.from(fieldsByKey([...planOf.keys()]), ([key, field]) => [key, planOf.get(field)!]),
   );
-  return {
-    prefix,
-    members,
-    enteredIn: 0,
-    byKey: new Map([
-      ...aliases.reverse(),
-      ...members.map((member) => [member.name, member] as const),
-    ]),
-  };
+  return { prefix, members, byKey, enteredIn: 0 };
 }
 
 /** The fields whose key no record had. */

@@ -1,4 +1,5 @@
 import { Byte, copyWords, skipDigits, skipMinus } from '../../base/bytes.js';
+import { MAX_DECIMAL_PRECISION } from '../../base/limits.js';
 import { fixedPoint, numberFromValue, parseNumber } from './number-text.js';
 import type { Spelling } from './spelling.js';
 import {
@@ -78,7 +79,7 @@ export function decimalType(precision: number, scale: number): ScalarType {
       decimalSeparator === ',' ? undefined : quickDecimal(precision, scale),
     fromText,
     fromValue: (value, spelling) =>
-      value instanceof Uint8Array
+      value instanceof Uint8Array && value.length <= MAX_DECIMAL_PRECISION
         ? fromText(decimalFromBytes(value, scale), spelling)
         : fromOtherValue(value, spelling),
     matches: isNumeric,

@@ -60,6 +60,7 @@ export function floatingType(kind: 'float' | 'double'): ScalarType {
         : fromOtherValue(value, spelling),
     matches: isNumeric,
     toJson: (canonical) => (isFiniteText(canonical) ? canonical : inQuotes(canonical)),
-    toValue: (canonical) => Number(canonical.replace('INF', 'Infinity')),
+    toValue: (canonical) =>
+      Number(isFiniteText(canonical) ? canonical : canonical.replace('INF', 'Infinity')),
   };
 }

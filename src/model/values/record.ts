@@ -15,6 +15,26 @@ export function fieldValue(record: JsonObject, field: Field): unknown {
   return value === undefined ? field.default : value;
 }
 
+const keyIndexes = new WeakMap<readonly Field[], Map<string, Field>>();
+
+/** The field that each key of the input means. A name comes before any alias. */
+export function fieldsByKey(fields: readonly Field[]): ReadonlyMap<string, Field> {
+  if (!keyIndexes.has(fields)) {
+    const aliases = fields.flatMap((field) =>
+      field.aliases.map((alias) => [alias, field] as const),
+    );
+    keyIndexes.set(
+      fields,
+      new Map([...aliases.reverse(), ...fields.map((field) => [field.name, field] as const)]),
+    );
+  }
+  return keyIndexes.get(fields)!;
+}
+
+export function fieldFor({ fields }: RecordType, key: string): Field | undefined {
+  return fieldsByKey(fields).get(key);
+}
+
 /** `fields` is filled after this call, so that a field can refer to its own record. */
 export function recordType(name: string, fields: readonly Field[]): RecordType {
   let keys: string[] | undefined;

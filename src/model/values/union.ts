@@ -92,3 +92,7 @@ export function unionType(branches: readonly ValueType[]): UnionType {
   };
   return union;
 }
+
+export function branchesOf(type: ValueType): readonly ValueType[] {
+  return type.kind === 'union' ? type.branches : [type];
+}

@@ -24,8 +24,10 @@ function value(result) {
   return result.value;
 }
 
-async function runPipeline(opening, source) {
-  value(await value(Pipeline.create(value(await opening), definition)).run(source()));
+async function runPipeline(opening, source, more = {}) {
+  value(
+    await value(Pipeline.create(value(await opening), { ...definition, ...more })).run(source()),
+  );
 }
 
 async function runByHand(write) {
@@ -38,6 +40,10 @@ async function runByHand(write) {
 const ROUTES = {
   'no-threads': () =>
     runPipeline(openStore(job.output, { ...settings, threads: 0 }), () => readFiles(job.input)),
+  transform: () =>
+    runPipeline(openStore(job.output, settings), () => readFiles(job.input), {
+      transform: new URL('transform.js', import.meta.url),
+    }),
   stream: () => runPipeline(openStore(job.output, settings), stream),
   'root-entry': () => runPipeline(DataStore.open(new LocalFileStore(job.output), settings), stream),
   'write-source': () =>

@@ -1,0 +1,1 @@
+export default (record) => ({ ...record, code: record.code.toUpperCase() });
