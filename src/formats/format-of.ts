@@ -1,4 +1,4 @@
-import { afterByteOrderMark, startsWith, toBytes, toText } from '../base/bytes.js';
+import { startsWith, toBytes } from '../base/bytes.js';
 
 export const FORMATS = ['csv', 'jsonl', 'json', 'avro'] as const;
 
@@ -52,9 +52,11 @@ export function whyUnreadable(top: Uint8Array): string | undefined {
 }
 
 /** For input with no name to go by. JSON Lines are read as a series of JSON documents. */
-export function formatOfContent(top: Uint8Array): Format {
+export function formatOfContent(top: Uint8Array, encoding = 'utf-8'): Format {
   if (startsWith(top, AVRO_MAGIC)) return 'avro';
-  return /^\s*(?:\{\s*["}]|\[\s*[{[\]])/.test(toText(top.subarray(afterByteOrderMark(top), 1024)))
+  return /^\s*(?:\{\s*["}]|\[\s*[{["\d\]-])/.test(
+    new TextDecoder(encoding).decode(top.subarray(0, 1024)),
+  )
     ? 'json'
     : 'csv';
 }

@@ -20,7 +20,7 @@ const HELD: Readonly<Record<ScalarKind, number>> = {
   boolean: Seen.Boolean | Seen.Bit,
   integer: Seen.Bit | Seen.Int,
   decimal: Seen.Number & ~Seen.NotFinite,
-  float: FLOATING,
+  float: Seen.Float | Seen.NotFinite,
   double: FLOATING,
   string: Seen.Text,
   // A shape does not know the symbols, and text holds any that later files add.
@@ -34,6 +34,12 @@ const HELD: Readonly<Record<ScalarKind, number>> = {
   'local-timestamp': TIMESTAMP,
 };
 
+export function finenessOf({ kind, scale = 0 }: ScalarType): number {
+  return kind === 'decimal'
+    ? 0
+    : (scale >= 6 ? Seen.Microseconds : 0) | (scale === 9 ? Seen.Nanoseconds : 0);
+}
+
 /** The kinds of a shape's scalars that a type holds unharmed. */
 export function heldBy(type: ScalarType, shape: Shape): number {
   const { kind, avro, scale = 0 } = type;
@@ -44,13 +50,7 @@ export function heldBy(type: ScalarType, shape: Shape): number {
   )
     return Seen.Cell;
   const isLong = kind === 'integer' && avro.type === 'long';
-  return (
-    HELD[kind] |
-    Seen.Cell |
-    Seen.ErrorCell |
-    (isLong ? Seen.Whole : 0) |
-    (scale === 9 && kind !== 'decimal' ? Seen.Nanoseconds : 0)
-  );
+  return HELD[kind] | Seen.Cell | Seen.ErrorCell | (isLong ? Seen.Whole : 0) | finenessOf(type);
 }
 
 export function scalarsFit(type: ValueType, shape: Shape): boolean {
@@ -97,7 +97,7 @@ export function fits(type: ValueType, shape: Shape): boolean {
 
 export function outgrown(): Refusal {
   return new Refusal(
-    'This does not fit the inferred schema, which can widen only for input that can be read again. Give a schema, or read from a file.',
+    'This does not fit the inferred schema, which cannot widen in a stream or a replay. Give a schema.',
     'outgrown-schema',
   );
 }

@@ -29,6 +29,8 @@ const ISO_DATE = /^\d{4}-\d\d-\d\d(?:$|[T ]\d\d:\d\d)/;
 /** Digits alone, or with points after a year, are more often an id or a version. */
 const NO_DATE = /^(?:\d+$|\d{4}\.|\d{8}[^T]|\D*$)|^.{50}/;
 const CLOCK = /^\d\d:\d\d:\d\d(?:\.\d{1,6})?$/;
+const IP_ADDRESS = /^(?:(?:25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)(?:\.|$)){4}(?<!\.)$/;
+const MICROSECONDS = /:\d\d[.,]\d{3}0*[1-9]/;
 const NANOSECONDS = /:\d\d[.,]\d{6}0*[1-9]/;
 
 const AMBIGUOUS_NUMBER = ambiguousSeparator().reason;
@@ -70,9 +72,18 @@ function kindOfShortNumber(shape: Shape, text: string): Seen | undefined {
   return fraction === '' ? Seen.Int : Seen.Double;
 }
 
+function fineness(time: string): number {
+  return (
+    (MICROSECONDS.test(time) ? Seen.Microseconds : 0) |
+    (NANOSECONDS.test(time) ? Seen.Nanoseconds : 0)
+  );
+}
+
 function kindOfTime(text: string, spelling: Spelling): Seen {
   if (CLOCK.test(text))
-    return ANY_TIME.fromText(text, spelling) instanceof Refusal ? Seen.String : Seen.Time;
+    return ANY_TIME.fromText(text, spelling) instanceof Refusal
+      ? Seen.String
+      : Seen.Time | fineness(text);
   // A date that needs an option is still a date. Reading it gives the message, with its place.
   const settled = [spelling.dateOrder ?? 'day-first', spelling.dateOrder ?? 'month-first'] as const;
   for (const dateOrder of NO_DATE.test(text) ? [] : settled) {
@@ -81,7 +92,7 @@ function kindOfTime(text: string, spelling: Spelling): Seen {
     if (date instanceof Refusal) continue;
     if (date.rest === '') return Seen.Date;
     if (ANY_TIMESTAMP.fromText(text, { dateOrder }) instanceof Refusal) break;
-    return NANOSECONDS.test(text) ? Seen.Timestamp | Seen.Nanoseconds : Seen.Timestamp;
+    return Seen.Timestamp | fineness(text);
   }
   return Seen.String;
 }
@@ -91,7 +102,8 @@ function kindOfCell(shape: Shape, text: string, spelling: Spelling): Seen {
   const short = spelling.decimalSeparator === ',' ? undefined : kindOfShortNumber(shape, text);
   if (short !== undefined) return short;
   if (text.length < MAX_DECIMAL_PRECISION && (NUMBER_LIKE.test(text) || AMOUNT_LIKE.test(text))) {
-    if (CODE_LIKE.test(text)) return Seen.Code;
+    if (IP_ADDRESS.test(text)) return Seen.String;
+    if (CODE_LIKE.test(text)) return Number.isFinite(Number(text)) ? Seen.Code : Seen.String;
     const number = parseNumber(text, spelling, '');
     if (number instanceof Refusal)
       return number.reason === AMBIGUOUS_NUMBER ? Seen.Double : kindOfTime(text, spelling);
@@ -123,6 +135,11 @@ function kindOfScalar(shape: Shape, value: unknown): Seen {
   if (typeof value !== 'number' && typeof value !== 'bigint' && !(value instanceof ExactNumber))
     return Seen.String;
   const text = String(value);
+  if (value instanceof ExactNumber && value.kind !== undefined) {
+    const [whole = '', fraction = ''] = text.replace(/^-?0?/, '').split('.');
+    if (value.kind === 'decimal') noteDigits(shape, whole.length, fraction.length);
+    return value.kind === 'decimal' ? Seen.Decimal : Seen.Float;
+  }
   const short = kindOfShortNumber(shape, text);
   if (short !== undefined) return short;
   const number = parseNumber(text, STANDARD_SPELLING, '');

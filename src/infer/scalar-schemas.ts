@@ -1,5 +1,6 @@
 import { MAX_DECIMAL_PRECISION } from '../base/limits.js';
 import type { ScalarKind, ScalarType } from '../model/values/value-type.js';
+import { finenessOf } from './fits.js';
 import { emptyShape, Seen, type Shape } from './shape.js';
 
 /** The widest that most databases have, so that later values seldom need more. */
@@ -10,7 +11,7 @@ const STANDS_FOR: Readonly<Partial<Record<ScalarKind, number>>> = {
   boolean: Seen.Boolean,
   integer: Seen.Int,
   decimal: Seen.Decimal,
-  float: Seen.Double,
+  float: Seen.Float,
   double: Seen.Double,
   bytes: Seen.Bytes,
   fixed: Seen.Bytes,
@@ -21,22 +22,27 @@ const STANDS_FOR: Readonly<Partial<Record<ScalarKind, number>>> = {
 };
 
 /** A shape that would give the type, so that a widened type still holds what that one did. */
-export function shapeOfScalar({ kind, avro, scale = 0 }: ScalarType): Shape {
+export function shapeOfScalar(type: ScalarType): Shape {
+  const { kind, avro, scale = 0 } = type;
   const digits = kind === 'decimal' ? { whole: Number(avro.precision) - scale, scale } : {};
-  const nanoseconds = kind !== 'decimal' && scale === 9 ? Seen.Nanoseconds : 0;
-  return { ...emptyShape(), ...digits, seen: (STANDS_FOR[kind] ?? Seen.String) | nanoseconds };
+  return { ...emptyShape(), ...digits, seen: (STANDS_FOR[kind] ?? Seen.String) | finenessOf(type) };
 }
 
-function numberSchema({ seen, whole, scale }: Shape): unknown {
-  if ((seen & Seen.Number & ~Seen.Whole) === 0) return 'long';
-  if ((seen & (Seen.Decimal | Seen.UnsafeLong)) === 0) return 'double';
+function numberSchemas({ seen, whole, scale }: Shape): unknown[] {
+  if ((seen & Seen.Number & ~Seen.Whole) === 0) return ['long'];
+  if ((seen & Seen.Number & ~Seen.NotFinite) === Seen.Float) return ['float'];
+  if ((seen & (Seen.Decimal | Seen.UnsafeLong)) === 0) return ['double'];
   const precision = Math.max(USUAL_PRECISION, whole + scale);
-  const isHeld = precision <= MAX_DECIMAL_PRECISION && (seen & Seen.NotFinite) === 0;
-  return isHeld ? { type: 'bytes', logicalType: 'decimal', precision, scale } : 'string';
+  if (precision > MAX_DECIMAL_PRECISION) return ['string'];
+  return [
+    { type: 'bytes', logicalType: 'decimal', precision, scale },
+    ...(seen & Seen.NotFinite ? ['double'] : []),
+  ];
 }
 
 function timeSchema(seen: number): unknown {
-  if (seen === Seen.Time) return { type: 'long', logicalType: 'time-micros' };
+  if ((seen & ~Seen.Microseconds) === Seen.Time)
+    return { type: 'long', logicalType: 'time-micros' };
   if (seen === Seen.Date) return { type: 'int', logicalType: 'date' };
   if (seen & (Seen.String | Seen.Time)) return 'string';
   return {
@@ -55,7 +61,7 @@ export function scalarSchemas(shape: Shape): unknown[] {
   const joinsText = timeSchema(text) !== 'string';
   const schemas = [
     seen & Seen.Boolean && 'boolean',
-    numbers && numberSchema(shape),
+    ...(numbers ? numberSchemas(shape) : []),
     (text || seen & Seen.Instant) && timeSchema(joinsText ? text | (seen & Seen.Instant) : text),
     !joinsText && seen & Seen.Instant && timeSchema(Seen.Instant),
     seen & Seen.Bytes && 'bytes',

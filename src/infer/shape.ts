@@ -26,9 +26,13 @@ export const enum Seen {
   /** A cell such as #N/A or Total. It never turns a column into text, so that reading it gives its place. */
   ErrorCell = 1 << 17,
 
+  /** A float of an Avro file. */
+  Float = 1 << 18,
+  Microseconds = 1 << 19,
+
   Whole = Bit | Int | Long | UnsafeLong,
-  Number = Whole | Double | Decimal | NotFinite | Code,
-  Text = String | Date | Time | Timestamp | Nanoseconds,
+  Number = Whole | Float | Double | Decimal | NotFinite | Code,
+  Text = String | Date | Time | Timestamp | Microseconds | Nanoseconds,
 }
 
 /** What has been met in one place of the input. It is plain JSON, so that tasks can report it. */

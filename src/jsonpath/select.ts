@@ -107,7 +107,8 @@ export function namesArrays(steps: readonly Step[]): boolean {
 
 export function selectRecords(steps: readonly Step[], document: unknown): unknown[] {
   const selected = select(steps, document);
-  return namesArrays(steps) ? selected.flat() : selected;
+  // A null where the records would be is how many APIs say that there are none.
+  return namesArrays(steps) ? selected.filter((value) => value !== null).flat() : selected;
 }
 
 /** Whether a document has what a path names before its first wildcard or filter. If not, the path is wrong. */

@@ -1,5 +1,5 @@
 import { ByteBuffer, grown } from '../base/byte-buffer.js';
-import { Byte, repeatedByte, skipPlainText } from '../base/bytes.js';
+import { Byte, copyWords, repeatedByte, skipPlainText } from '../base/bytes.js';
 import { type ErrorLocation, LakeError } from '../base/errors.js';
 import type { Table } from './table.js';
 import type { Refusal, ValueType } from './values/value-type.js';
@@ -107,6 +107,26 @@ export class Batch {
         : skipPlainText(data.view, start, QUOTES) === data.length;
     if (isPlain) this.setPlain(cell, start, data.length);
     else this.setSpecial(cell, start, data.length);
+  }
+
+  /** Adds a copy of a row of another batch of the same table. */
+  appendRow(from: Batch, row: number, position: number): void {
+    const { data, width } = this;
+    const firstCell = this.openRow(position);
+    for (let column = 0; column < width; column++) {
+      const cell = row * width + column;
+      this.set(firstCell + column, data.length, from.size(cell));
+      if (from.isNull(cell)) continue;
+      data.reserve(from.end(cell) - from.start(cell));
+      data.length = copyWords(
+        from.data.view,
+        from.start(cell),
+        from.end(cell),
+        data.view,
+        data.length,
+      );
+    }
+    this.rowCount++;
   }
 
   size(cell: number): number {

@@ -1,5 +1,7 @@
 import type { Batch } from './batch.js';
-import type { Member, Table } from './table.js';
+import type { Column, Member, Table } from './table.js';
+import type { JsonObject } from './values/nested.js';
+import { fieldValue } from './values/record.js';
 import { toValue } from './values/to-value.js';
 
 export type PlainRecord = Record<string, unknown>;
@@ -30,15 +32,25 @@ export function nestValues({ members }: Table, values: readonly unknown[]): Plai
   return nest(members, values);
 }
 
-export function recordAt(batch: Batch, row: number): PlainRecord {
-  const values = batch.table.columns.map(({ type }, column) => {
+/** The JavaScript value of each cell of a row. */
+export function valuesAt(batch: Batch, row: number): unknown[] {
+  return batch.table.columns.map(({ type }, column) => {
     const text = batch.text(row, column);
     return text === null ? null : toValue(type, text);
   });
-  return nestValues(batch.table, values);
 }
 
 /** The rows of a batch as plain, nested objects. */
 export function recordsOf(batch: Batch): PlainRecord[] {
-  return Array.from({ length: batch.rowCount }, (_, row) => recordAt(batch, row));
+  return Array.from({ length: batch.rowCount }, (_, row) =>
+    nestValues(batch.table, valuesAt(batch, row)),
+  );
+}
+
+/** A column's value in a nested record. */
+export function leafOf(record: object, { path }: Column): unknown {
+  return path.reduce<unknown>(
+    (outer, field) => outer && fieldValue(outer as JsonObject, field),
+    record,
+  );
 }

@@ -58,7 +58,12 @@ export function execute<T>(
     isPortable && ports.executor?.canReach(input.source, ports.files) ? ports.executor : undefined;
   return input.list().andThen((listed) => {
     const files = listed.map((file) => ({ ...file, isSplittable: canSplit(file, options) }));
-    const planned = planRanges(files, call.splitBytes, executor?.workers ?? 1);
+    // A function may keep state, so it must not see the rows of a task that guessed wrong.
+    const planned = planRanges(
+      files,
+      isPortable ? call.splitBytes : Infinity,
+      executor?.workers ?? 1,
+    );
     const tasks = planned.map((ranges, index): Task => ({
       ranges,
       work: assignment.work(index, planned.length),

@@ -29,7 +29,12 @@ function damagedGzip(cause: unknown): LakeError {
 }
 
 /** Takes off any gzip, and picks the parser: by the option, or else the name, or else the first bytes. */
-export function openContent(reading: Reading, stored: Chunks, name = ''): Outcome<Content> {
+export function openContent(
+  reading: Reading,
+  stored: Chunks,
+  encoding: string | undefined,
+  name = '',
+): Outcome<Content> {
   const { codec } = reading.host;
   return peek(stored, tellsFormat).andThen((outer) => {
     // A download can lose its gzip and keep its name, so the name counts only if there is no more.
@@ -50,7 +55,7 @@ export function openContent(reading: Reading, stored: Chunks, name = ''): Outcom
       })
       .andThen(({ top, chunks }) =>
         reading
-          .parserFor(reading.options.format ?? formatOfName(name) ?? formatOfContent(top))
+          .parserFor(reading.options.format ?? formatOfName(name) ?? formatOfContent(top, encoding))
           .map((parser) => ({ parser, chunks, wasGzipped })),
       );
   });

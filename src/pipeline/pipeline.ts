@@ -178,7 +178,7 @@ export class Pipeline {
         schema: this.definition.schema ?? state.definition.schema,
       };
       const stored = yield* loadBadRows(this.store, state.badRowFiles);
-      const rows = applyFix(stored, fix);
+      const rows = await applyFix(stored, fix);
       // The rows have been selected already, and none that is still bad may be lost to a limit.
       const conversion = {
         ...definition,

@@ -22,6 +22,7 @@ function readFile(
   interrupt: Interrupt,
 ): Outcome<void> {
   const isDecoded = typeof first === 'string';
+  const encoding = isDecoded ? undefined : reading.options.encoding;
   let rest: Uint8Array = new Uint8Array();
   let halfCharacter = '';
   let isEnd = false;
@@ -60,7 +61,7 @@ function readFile(
   const small = inSmallerChunks(whole, CHUNK_BYTES);
   const stored: Chunks = () => small().andTee((bytes) => (bytesRead += bytes?.length ?? 0));
   return accept(first)
-    .asyncAndThen(() => openContent(reading, stored))
+    .asyncAndThen(() => openContent(reading, stored, encoding))
     .andThen(({ parser, chunks }) => {
       parser.startFile(Infinity);
       const check = (): Result<void, LakeError> =>
@@ -71,7 +72,7 @@ function readFile(
             )
           : ok();
       return reading
-        .feed(parser, chunks, isDecoded ? undefined : reading.options.encoding, () => bytesRead)
+        .feed(parser, chunks, encoding, () => bytesRead)
         .orElse((error) => check().andThen(() => err(error)))
         .andThen(check);
     });

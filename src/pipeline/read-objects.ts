@@ -1,4 +1,4 @@
-import { err, ok, okAsync, type Result } from 'neverthrow';
+import { err, errAsync, ok, okAsync, type Result } from 'neverthrow';
 import { type LakeError, sourceFailed } from '../base/errors.js';
 import { type Outcome, repeat } from '../base/results.js';
 import { nothingAtPath } from '../formats/json/document-parser.js';
@@ -7,7 +7,7 @@ import { BATCH_BYTES } from '../formats/reader.js';
 import { hasStem, selectRecords } from '../jsonpath/select.js';
 import { toJsonText } from '../model/values/json-text.js';
 import type { Interrupt } from './interrupt.js';
-import type { NextItem } from './open-source.js';
+import type { Item, NextItem } from './open-source.js';
 import type { Reading } from './reading.js';
 
 /** Objects take longer than text, so their batches are kept small enough not to stall the host. */
@@ -30,17 +30,18 @@ export function readObjects(
   const sources: unknown[] = [];
   let page: readonly unknown[] = [];
   let inPage = 0;
-  let hasFoundStem = !isPaged;
   let position = 0;
   let isEnd = false;
 
-  function turnTo(document: unknown): void {
-    hasFoundStem ||= hasStem(path.steps, document);
+  function turnTo(document: unknown): LakeError | undefined {
     page = selectRecords(path.steps, document);
     inPage = 0;
+    return hasStem(path.steps, document) ? undefined : nothingAtPath(path);
   }
 
-  function take(record: unknown): LakeError | undefined {
+  function take(given: unknown): LakeError | undefined {
+    const record = taker.asRecord(given);
+    if (record === undefined) return undefined;
     sources[batch.rowCount] = record;
     const error = taker.take(record, ++position);
     return (
@@ -62,35 +63,32 @@ export function readObjects(
       !reading.isFull;
       left -= rowCost
     ) {
-      let record: unknown;
+      let error: LakeError | undefined;
       if (inPage < page.length) {
-        record = page[inPage++];
+        error = take(page[inPage++]);
       } else {
+        let item: Item;
         try {
           const coming = next();
-          const item = 'then' in coming ? await coming : coming;
-          if (item.done) return ok(void (isEnd = true));
-          record = item.value;
+          item = 'then' in coming ? await coming : coming;
         } catch (cause) {
           return err(sourceFailed(cause));
         }
-        if (isPaged) turnTo(record);
-        if (isPaged) continue;
+        if (item.done) return ok(void (isEnd = true));
+        error = isPaged ? turnTo(item.value) : take(item.value);
       }
-      const error = take(record);
       if (error) return err(error);
     }
     return ok();
   }
 
-  if (isPaged) turnTo(first);
-  else page = [first];
+  if (!isPaged) page = [first];
+  const error = isPaged ? turnTo(first) : undefined;
+  if (error) return errAsync(error);
   const step = (): Outcome<void> =>
     interrupt
       .race(fill())
       .andThen(() => (batch.rowCount > 0 ? reading.deliver(batch) : okAsync()))
       .andThen(() => reading.pacer.advance());
-  return repeat(step, () => isEnd || reading.isFull).andThen(() =>
-    hasFoundStem ? ok() : err(nothingAtPath(path)),
-  );
+  return repeat(step, () => isEnd || reading.isFull);
 }

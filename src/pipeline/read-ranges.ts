@@ -73,7 +73,7 @@ export function readRanges(
       );
     }
 
-    return openContent(reading, chunksFrom(0), file.name).andThen(
+    return openContent(reading, chunksFrom(0), reading.options.encoding, file.name).andThen(
       ({ parser, chunks, wasGzipped }) => {
         // Gzip under a plain name was planned as rows. Its first range takes all of it.
         if (wasGzipped && start > 0) return ok();

@@ -6,16 +6,22 @@ import type { BadRow } from './quarantine.js';
 import type { Read } from './run-task.js';
 
 /** Gives new text for a bad row, or a record in its place. Null drops it; undefined keeps it as it is. */
-export type Fix = (row: BadRow) => string | object | null | undefined;
+export type Fix = (row: BadRow) => Fixed | Promise<Fixed>;
 
-export function applyFix(rows: readonly BadRow[], fix: Fix | undefined): BadRow[] {
-  return rows.flatMap((row) => {
-    const fixed = fix?.(row);
-    if (fixed === null) return [];
-    return typeof fixed === 'object'
-      ? { ...row, text: toJsonText(fixed), header: undefined }
-      : { ...row, text: fixed ?? row.text };
-  });
+type Fixed = string | object | null | undefined;
+
+export async function applyFix(rows: readonly BadRow[], fix: Fix | undefined): Promise<BadRow[]> {
+  const kept: BadRow[] = [];
+  for (const row of rows) {
+    const fixed: Fixed = await fix?.(row);
+    if (fixed === null) continue;
+    kept.push(
+      typeof fixed === 'object'
+        ? { ...row, text: toJsonText(fixed), header: undefined }
+        : { ...row, text: fixed ?? row.text },
+    );
+  }
+  return kept;
 }
 
 /** Reads each row as a file of its own. One that is still bad keeps its first place. */

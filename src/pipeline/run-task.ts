@@ -1,17 +1,19 @@
 import { finishing, type Outcome } from '../base/results.js';
+import { RecordFiller } from '../formats/objects/record-filler.js';
 import { type Findings, Survey } from '../infer/survey.js';
 import { spellingOf } from '../model/values/spelling.js';
 import type { FileSource } from '../ports/source.js';
 import { RowEncoder } from '../rdf/row-encoder.js';
 import type { EncodedRecords } from '../model/encoded-records.js';
-import type { Batch } from '../model/batch.js';
+import { Batch } from '../model/batch.js';
 import { PartWriter } from '../store/part-writer.js';
 import { type Conversion, planConversion } from './conversion.js';
 import { Quarantine } from './quarantine.js';
 import { readRanges } from './read-ranges.js';
 import { Reading, type Sink } from './reading.js';
 import type { Seams, SurveyWork, Task, TaskHost, TaskReport, WriteWork, Written } from './task.js';
-import { loadUserCode, UserCodeSink } from './user-code.js';
+import { UserCodeSink } from './user-code-sink.js';
+import { loadUserCode } from './user-code.js';
 
 /** Sends some input to a reading. */
 export type Read = (reading: Reading) => Outcome<void>;
@@ -51,10 +53,11 @@ export function convert(
             .asyncAndThen((records) => output.write(records));
         },
       };
+      const filler = new RecordFiller(new Batch(graph.root.table), spellingOf(conversion));
       const sink = new UserCodeSink(
         functions,
-        graph.root.table,
-        spellingOf(conversion),
+        filler,
+        conversion.isInferred === true,
         quarantine,
         encoding,
       );

@@ -1,5 +1,5 @@
 import { err, ok } from 'neverthrow';
-import { fail } from '../base/errors.js';
+import { type ErrorCode, fail } from '../base/errors.js';
 import type { Outcome } from '../base/results.js';
 import { inferSchema } from '../infer/infer-schema.js';
 import { type Findings, mergeFindings, Survey } from '../infer/survey.js';
@@ -67,6 +67,14 @@ export function inferFromAll(
   return schemaOf(definition, surveyAll(input, definition, call), stored);
 }
 
+/** What more rows could mend: a mapping may name a late field, and a late word makes #N/A text. */
+const MAY_BE_TOO_FEW_ROWS: readonly ErrorCode[] = [
+  'invalid-mapping',
+  'invalid-schema',
+  'no-input',
+  'bad-row',
+];
+
 /**
  * Calls `attempt` with the definition's schema or, if it has none, with one inferred from the first
  * rows. If later rows outgrow that, and can be read again, it infers from all and tries once more.
@@ -79,17 +87,30 @@ export function withSchema<T>(
   attempt: (conversion: Conversion) => Outcome<T>,
 ): Outcome<T> {
   if (definition.schema !== undefined) return attempt({ ...definition, schema: definition.schema });
-  const withInferred = (schema: object): Outcome<T> =>
-    attempt({ ...definition, schema, isInferred: true });
+  let tried: string | undefined;
+  const withInferred = (schema: object): Outcome<T> => {
+    tried = JSON.stringify(schema);
+    return attempt({ ...definition, schema, isInferred: true });
+  };
+  // The host's code may keep state, so it must not see any record twice.
+  const hasUserCode =
+    (definition.filter ??
+      definition.transform ??
+      call.functions.filter ??
+      call.functions.transform) !== undefined;
+  if (hasUserCode && input.canRepeat)
+    return inferFromAll(input, definition, stored, call).andThen(withInferred);
+
   const sample = new Survey(input.canRepeat ? SAMPLE_ROWS : SAMPLE_ROWS_OF_A_STREAM);
   return schemaOf(definition, surveyInline(input, definition, call, sample, true), stored)
     .andThen(withInferred)
     .orElse((error) => {
-      // A mapping may name a field that only later rows have.
       const mayWiden =
-        error.code === 'outgrown-schema' || (error.code === 'invalid-mapping' && sample.isFull);
-      return mayWiden && input.canRepeat
-        ? inferFromAll(input, definition, stored, call).andThen(withInferred)
-        : err(error);
+        error.code === 'outgrown-schema' ||
+        (sample.isFull && MAY_BE_TOO_FEW_ROWS.includes(error.code));
+      if (!mayWiden || !input.canRepeat) return err(error);
+      return inferFromAll(input, definition, stored, call).andThen((schema) =>
+        JSON.stringify(schema) === tried ? err(error) : withInferred(schema),
+      );
     });
 }

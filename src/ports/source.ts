@@ -6,8 +6,8 @@ export interface SourceFile {
   readonly name: string;
   /** What the source opens it by. */
   readonly address: string;
-  /** Set if the file is inside an archive. It is then read once, from its start to its end. */
-  readonly entry?: string;
+  /** Where in an archive it is, if in one. It is then read in order, in pieces of any length. */
+  readonly entry?: object;
   readonly size: number;
   /** Differs whenever the content may. */
   readonly version: string;

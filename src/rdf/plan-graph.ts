@@ -17,6 +17,11 @@ const ABSOLUTE = /^[A-Za-z][\w+.-]*:\/\//;
 /** Any other name before a colon is far more often an undeclared prefix than a scheme. */
 const SCHEMES_WITHOUT_HOST = ['urn', 'tag', 'mailto', 'tel', 'did', 'doi', 'info', 'geo', 'data'];
 
+/** Inference gives this to an array that has had no elements. It may yet turn out to hold nodes. */
+function isAlwaysEmpty({ type }: Column): boolean {
+  return type.kind === 'array' && type.element.type.kind === 'null';
+}
+
 class Planner {
   readonly mistakes: LakeError[] = [];
   readonly nodes: NodePlan[] = [];
@@ -63,7 +68,7 @@ class Planner {
           ? labelled
           : fieldPrefix + column.field;
       const given = Object.hasOwn(fields, field) ? fields[field]! : {};
-      if (this.fieldNames.push(field) > MAX_COLUMNS || given.omit) return;
+      if (this.fieldNames.push(field) > MAX_COLUMNS || given.omit || isAlwaysEmpty(column)) return;
       const predicate =
         this.iri(given.predicate, `fields.${field}.predicate`) ?? namespace + iriSafe(column.name);
       properties.push({

@@ -4,6 +4,7 @@ import { concatBytes, isUtf8 } from '../base/bytes.js';
 import { gatherBounded } from '../base/chunks.js';
 import type { Clock } from '../ports/clock.js';
 import type { Codec, Compressor } from '../ports/codec.js';
+import { checkedGunzip } from './checked-gunzip.js';
 
 // The ports that a store uses unless it is given others. They work in any runtime.
 
@@ -22,23 +23,14 @@ function gzip(): Compressor {
   return { push: (bytes) => push(bytes), finish: () => push(new Uint8Array(), true) };
 }
 
-/** The platform's own decompressor, because fflate's never checks a CRC. */
-async function* gunzip(chunks: AsyncIterable<Uint8Array>): AsyncIterable<Uint8Array> {
-  const iterator = chunks[Symbol.asyncIterator]();
-  const compressed = new ReadableStream<Uint8Array>({
-    async pull(controller) {
-      const next = await iterator.next();
-      if (next.done) controller.close();
-      else controller.enqueue(new Uint8Array(next.value));
-    },
-  });
-  yield* compressed.pipeThrough<Uint8Array>(new DecompressionStream('gzip'));
+function crc32(bytes: Uint8Array, previous: number): number {
+  return CRC32.buf(bytes, previous) >>> 0;
 }
 
 export const portableCodec: Codec = {
   gzip,
-  gunzip,
+  gunzip: (chunks) => checkedGunzip(chunks, crc32),
   inflate: (bytes, mostBytes) => gatherBounded(bytes, mostBytes, (take) => new Inflate(take)),
-  crc32: (bytes, previous) => CRC32.buf(bytes, previous) >>> 0,
+  crc32,
   isUtf8,
 };

@@ -4,11 +4,11 @@ import type { LakeError } from '../base/errors.js';
 import { checkOptions, optionsOf, wholeNumber } from '../base/options.js';
 import { RecordFiller } from '../formats/objects/record-filler.js';
 import { badCell, Batch } from '../model/batch.js';
-import { nestValues, type PlainRecord } from '../model/records.js';
+import { leafOf, nestValues, type PlainRecord } from '../model/records.js';
 import { checkTable, type Column, type Table } from '../model/table.js';
-import { isObject, type JsonObject } from '../model/values/nested.js';
+import { isObject } from '../model/values/nested.js';
 import { parseJson } from '../model/values/parse-json.js';
-import { fieldValue, memberOf } from '../model/values/record.js';
+import { memberOf } from '../model/values/record.js';
 import { STANDARD_SPELLING } from '../model/values/spelling.js';
 import { toValue } from '../model/values/to-value.js';
 import { expected, isScalar, Refusal, showValue } from '../model/values/value-type.js';
@@ -43,13 +43,6 @@ function checked(given: Table, record: unknown): Result<Batch, LakeError> {
     const error = filler.append(record, 1);
     return error ? err(error) : ok(filler.batch);
   });
-}
-
-function leafOf(record: object, { path }: Column): unknown {
-  return path.reduce<unknown>(
-    (outer, field) => outer && fieldValue(outer as JsonObject, field),
-    record,
-  );
 }
 
 /** The value in a JSON column, or a Refusal. */

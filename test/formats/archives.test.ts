@@ -33,6 +33,7 @@ describe('gzip', () => {
     const whole = gzipSync(csv);
     const flipped = Buffer.from(whole);
     flipped[flipped.length - 5] ^= 1;
+
     for (const bytes of [
       flipped,
       ...[0, 1, 2, 12, 100, whole.length - 1].map((length) => whole.subarray(0, length)),

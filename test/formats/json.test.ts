@@ -54,6 +54,31 @@ describe('records', () => {
     expect(errorOf(await readAll(pages, { schema, records: '$.date[*]' })).code).toBe('no-input');
   });
 
+  test('a page may have null for its records, but may not lack them', async () => {
+    for (const asSource of [
+      (pages) => pages,
+      (pages) => pages.map((page) => JSON.stringify(page)).join('\n'),
+    ]) {
+      const read = (...pages) => readAll(asSource(pages), { schema, records: '$.data' });
+      expect(value(await read({ data: items(2) }, { data: null })).records).toEqual(items(2));
+      expect(errorOf(await read({ error: 'rate' }, { data: items(2) })).message).toMatch(
+        /error page/,
+      );
+      expect(errorOf(await read({ data: items(2) }, { error: 'rate' })).message).toMatch(
+        /error page/,
+      );
+    }
+    expect(
+      errorOf(await readAll(`{"data":[${A}]}`, { schema, records: '$.data[*].typo' })).code,
+    ).toBe('no-input');
+  });
+
+  test('JSON in another encoding is known by its first characters', async () => {
+    expect(
+      await recordsIn(Buffer.from(`\ufeff${A}\n${B}`, 'utf16le'), { encoding: 'utf-16le' }),
+    ).toEqual(items(2));
+  });
+
   test('an empty list has no rows, and a path that leads nowhere is an error', async () => {
     for (const records of ['$.data', '$.data[*]', '$.data[?(@.id)]', '$..data']) {
       expect(await recordsIn('{"data": []}', { schema, records })).toEqual([]);

@@ -9,7 +9,9 @@ import { graphOf } from '../support/graphs.js';
 import {
   BASE,
   bytesOf,
+  decimal,
   errorOf,
+  logical,
   runs,
   schemaOf,
   tempDir,
@@ -56,6 +58,8 @@ describe('CSV cells', () => {
       '1 12345678901234567890',
       '+4930123456 5',
       'yes no',
+      '192.168.100.200 172.116.254.100',
+      '1e400 1.5',
       '3:1 2:0',
       '1.2.3 2024.1.2',
       'nan inf',
@@ -135,6 +139,7 @@ describe('files as people save them, with no schema', () => {
     ],
     ['a date of two readings', clean.replace('2024-01-02', '01/02/2024'), /line 4.*dateOrder/],
     ['an error cell', clean.replace('7.25', '#DIV/0!'), /line 4.*csv.nullValues/],
+    ['points that may separate thousands', 'a;b\nx;1.500\ny;999\n', /decimalSeparator/],
     ['a row of totals', `${clean}Total,9.75,`, /line 5.*"Total"/],
     ['another encoding', Buffer.from(`${clean}é,,`, 'latin1'), /line 5.*encoding option/],
     [
@@ -145,6 +150,10 @@ describe('files as people save them, with no schema', () => {
     ],
   ])('%s gets a message with the option', async (_, text, message, options) => {
     expect(errorOf(await readAll(text, options)).message).toMatch(message);
+  });
+
+  test.each(['02134', 'NA'])('%s in the first row is no unit', async (code) => {
+    expect((await recordsIn(`zip\n${code}\n10001\n94105\n`))[0]).toEqual({ zip: code });
   });
 
   test('any header gives usable names, and stays as the label', async () => {
@@ -201,6 +210,15 @@ describe('JSON and objects', () => {
     expect(await recordsIn([{ big: 2n ** 60n, at: new Date(0), bytes: Uint8Array.of(1) }])).toEqual(
       [{ big: 2n ** 60n, at: '1970-01-01T00:00:00Z', bytes: Uint8Array.of(1) }],
     );
+  });
+
+  test('a URL is text, and a value with no keys to read is a bad row', async () => {
+    expect(await recordsIn([{ a: new URL(BASE) }, { a: NaN }, { a: 2n ** 62n + 1n }])).toEqual([
+      { a: BASE },
+      { a: NaN },
+      { a: '4611686018427387905' },
+    ]);
+    expect(errorOf(await readAll([{ a: new Set([1]) }])).message).toMatch(/"a Set"/);
   });
 
   test('an object with very many keys is a map', async () => {
@@ -287,6 +305,11 @@ describe('a value past the sample', () => {
     });
   });
 
+  test('what the first rows leave in doubt, later ones may settle', async () => {
+    expect((await recordsIn(rows('word').replace('\n9,2', '\n9,#N/A')))[9].x).toBe('#N/A');
+    expect((await recordsIn([...new Array(1100).fill({}), { a: 1 }])).at(-1)).toEqual({ a: 1 });
+  });
+
   test('in a stream it is an error that says so, and never a changed value', async () => {
     const error = errorOf(await readAll(Readable.from([bytesOf(rows('02134'))])));
     expect(error).toMatchObject({
@@ -368,6 +391,36 @@ describe('later runs', () => {
       code: 'schema-changed',
       message: expect.stringMatching(/"x".*#integer.*#double/),
     });
+  });
+
+  test('may fill an array that was always empty', async () => {
+    const { objects } = await after(
+      APPEND,
+      [{ id: 1, lines: [] }],
+      [{ id: 2, lines: [{ size: 1 }] }],
+    );
+    expect(await objects('lines')).toEqual(['<item/2/lines/0>']);
+  });
+
+  test("keep an Avro file's floats and decimals, and widen to its finer types", async () => {
+    const time = (unit) => logical('long', `timestamp-${unit}`);
+    const first = avroFile(schemaOf({ id: 'int', a: 'float', at: time('millis') }), [
+      { id: 1, a: 0.5, at: 0 },
+    ]);
+    const types = { id: 'int', a: 'double', at: time('micros'), b: 'float', c: decimal(9, 2) };
+    const { objects } = await after(
+      {},
+      first,
+      avroFile(schemaOf(types), [
+        { id: 1, a: 0.123456789012, at: 1, b: 0.1, c: Buffer.from([0xff, 0x6a]) },
+      ]),
+    );
+    expect((await Promise.all(['a', 'at', 'b', 'c'].map(objects))).flat()).toEqual([
+      '"0.123456789012e0"^^xsd:double',
+      '"1970-01-01T00:00:00.000001Z"^^xsd:dateTime',
+      '"0.1"^^xsd:float',
+      '"-1.50"^^xsd:decimal',
+    ]);
   });
 
   test('refuse a change of structure, until a rebuild', async () => {

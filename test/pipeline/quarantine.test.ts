@@ -71,6 +71,10 @@ describe('replay', () => {
       { format: 'jsonl' },
     ],
     ['JSON', bytesOf(JSON.stringify({ all: records }, null, 2)), { records: '$.all' }],
+    [
+      'arrays of values',
+      bytesOf(JSON.stringify([['name', 'id'], ...records.map(({ id, name }) => [name, id])])),
+    ],
     ['Avro', avroFile(wider.schema, records)],
     ['objects', records],
   ])('adds rows of %s once the definition takes them', async (_, source, options) => {
@@ -98,7 +102,9 @@ describe('replay', () => {
     for (const rows of ['zero,item 0\n', 'one,item 1\nTotal,2\n'])
       value(await pipeline.run(bytesOf(`id,name\n${rows}`)));
     const fixes = { zero: '0,item 0', one: { id: 1, name: 'item 1' }, Total: null };
-    expect(value(await pipeline.replay({ fix: (row) => fixes[row.value] })).counts).toMatchObject({
+    expect(
+      value(await pipeline.replay({ fix: async (row) => fixes[row.value] })).counts,
+    ).toMatchObject({
       read: 3,
       inserted: 2,
       filtered: 1,

@@ -16,6 +16,7 @@ import {
   items,
   memoryStore,
   pipelineOn,
+  readAll,
   recordsIn,
   triplesOf,
 } from '../support/pipelines.js';
@@ -67,12 +68,26 @@ test('records are typed, and an outputSchema lets them change shape', async () =
 test.each([
   ['returns nothing', { transform: () => {} }, /Return a record/],
   ['adds a field', { transform: (record) => ({ ...record, more: 1 }) }, /"more".*outputSchema/],
+  [
+    'adds a key to an element',
+    { schema: undefined, transform: (record) => ({ ...record, lines: [{ qty: 1 }] }) },
+    /"qty" in "lines".*outputSchema/,
+  ],
+  [
+    'returns a code for an inferred number',
+    { schema: undefined, transform: (record) => ({ ...record, id: '007' }) },
+    /"007".*outputSchema/,
+  ],
   ['is no module', { transform: new URL('file:///nowhere.mjs') }, /module.*cannot be used/],
-  ['returns a bad value', { transform: () => ({ id: 'x' }) }, /line 2, column "id"/],
-  ['throws', { filter: () => JSON.parse('{') }, /line 2.*threw/],
+  ['returns a bad value', { transform: () => ({ id: 'x' }) }, /line 1, record 1, column "id"/],
+  ['throws', { filter: () => JSON.parse('{') }, /line 1.*threw/],
 ])('code that %s fails the run', async (_, code, message) => {
   expect(
-    errorOf(await pipelineOn(await memoryStore(), code).run(bytesOf(csvOf(items(1))))).message,
+    errorOf(
+      await pipelineOn(await memoryStore(), code).run(
+        bytesOf('{"id":1,"name":"a","lines":[{"q":1}]}'),
+      ),
+    ).message,
   ).toMatch(message);
 });
 
@@ -80,4 +95,30 @@ test('a row whose transform throws can be quarantined, with its source text', as
   const pipeline = pipelineOn(await memoryStore(), { transform, onBadRow: 'quarantine' });
   value(await pipeline.run(bytesOf('id,name\n1,a\n2,\n')));
   expect(value(await pipeline.badRows())).toMatchObject([{ line: 3, text: '2,' }]);
+});
+
+test('a filter that keeps state sees each record once, even if the schema widens late', async () => {
+  const seen = new Set();
+  const filter = ({ id }) => seen.size < seen.add(id).size;
+  const file = tempFile(
+    'a.csv',
+    `id,name\n${items(5000)
+      .map(({ id }) => `${id},5\n`)
+      .join('')}5000,"a\n1,b"\n`,
+  );
+  const pipeline = pipelineOn(await memoryStore({ splitBytes: 100 }), {
+    schema: undefined,
+    filter,
+  });
+  expect(value(await pipeline.run(readFiles(file))).counts).toMatchObject({
+    inserted: 5001,
+    filtered: 0,
+  });
+});
+
+test('code that changes nothing leaves the graph as it was', async () => {
+  const text = '{"u":"n/a","all":[0.12345678901234567890123]}\n{"u":12345678901234567890}';
+  const { sample } = value(await readAll(text));
+  for (const code of [{ filter: () => true }, { transform: (record) => record }])
+    expect(value(await readAll(text, code)).sample).toBe(sample);
 });

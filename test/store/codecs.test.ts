@@ -1,17 +1,18 @@
+import { Readable } from 'node:stream';
 import { crc32, gzipSync } from 'node:zlib';
 import fc from 'fast-check';
 import { gunzipSync } from 'fflate';
 import { describe, expect, test } from 'vitest';
 import { blockingZlibCodec, zlibCodec } from '../../src/adapters/node/zlib-codec.js';
 import { portableCodec } from '../../src/store/portable.js';
-import { runs } from '../support/helpers.js';
+import { cutAt, runs } from '../support/helpers.js';
 
-async function gunzip(codec, bytes) {
+async function gunzip(codec, bytes, cuts = []) {
   const chunks = [];
-  const input = (async function* () {
-    yield bytes;
-  })();
-  for await (const chunk of codec.gunzip(input)) chunks.push(chunk);
+  for await (const chunk of codec.gunzip(
+    Readable.from(cutAt(bytes, cuts).filter(({ length }) => length > 0)),
+  ))
+    chunks.push(chunk);
   return Buffer.concat(chunks);
 }
 
@@ -46,11 +47,37 @@ describe.each([
     );
   });
 
-  test('refuses gzip that is cut off or fails its checksum', async () => {
-    const file = gzipSync('some text');
-    await expect(gunzip(codec, file.subarray(0, -3))).rejects.toThrow();
-    file[file.length - 6] ^= 1;
-    await expect(gunzip(codec, file)).rejects.toThrow();
+  test('reads every member, however the bytes are cut', async () => {
+    await fc.assert(
+      fc.asyncProperty(
+        fc.array(fc.uint8Array({ maxLength: 20_000, size: 'max' }), { minLength: 1, maxLength: 4 }),
+        fc.array(fc.nat()),
+        async (members, cuts) => {
+          expect(
+            (
+              await gunzip(codec, Buffer.concat(members.map((member) => gzipSync(member))), cuts)
+            ).equals(Buffer.concat(members)),
+          ).toBe(true);
+        },
+      ),
+      runs(40),
+    );
+  });
+
+  test('never gives other or less data for gzip that is cut off, changed or has a gap', async () => {
+    const [first, second] = [gzipSync('some text'), gzipSync(' and more')];
+    const file = Buffer.concat([first, second]);
+    for (let at = 1; at < file.length; at++) {
+      expect(String(await gunzip(codec, file, [at]))).toBe('some text and more');
+      if (at !== first.length) await expect(gunzip(codec, file.subarray(0, at))).rejects.toThrow();
+      const changed = Buffer.from(file).fill(0, at, at + 1);
+      expect(String(await gunzip(codec, changed).catch(() => 'some text and more'))).toBe(
+        'some text and more',
+      );
+    }
+    await expect(
+      gunzip(codec, Buffer.concat([first, Buffer.alloc(300_000), second]), [1000]),
+    ).rejects.toThrow();
   });
 
   test('continues a checksum, over empty chunks too', () => {

@@ -54,9 +54,5 @@ export function localFileOpener(calls: FileCalls): FileSource['open'] {
           io(name, close).andThen((stats) => (versionOf(stats) === version ? ok() : changed(name))),
       };
     });
-  // The archive stays open beside its entry, so that a change to it is noticed.
-  return (file) =>
-    open(file).andThen((opened) =>
-      file.entry === undefined ? ok(opened) : openZipEntry(file, opened),
-    );
+  return (file) => open(file).map((opened) => (file.entry ? openZipEntry(file, opened) : opened));
 }

@@ -74,11 +74,30 @@ function gzipInBlocks(deflate: Deflate): Compressor {
   };
 }
 
+/** node:zlib takes a zero after a member for padding, and ignores all that follows. */
+async function* gunzip(chunks: AsyncIterable<Uint8Array>): AsyncIterable<Uint8Array> {
+  const source = chunks[Symbol.asyncIterator]();
+  let read = 0;
+  let endOfData = 0;
+  async function next(): Promise<IteratorResult<Uint8Array>> {
+    const item = await source.next();
+    if (item.done) return item;
+    const last = item.value.findLastIndex((byte) => byte !== 0);
+    if (last >= 0) endOfData = read + last + 1;
+    read += item.value.length;
+    return item;
+  }
+  const engine = createGunzip({ chunkSize: CHUNK_BYTES });
+  // The pipeline hands any error to whoever iterates its last stream.
+  yield* pipeline({ [Symbol.asyncIterator]: () => ({ next }) }, engine, () => {});
+  while (endOfData <= engine.bytesWritten && !(await next()).done);
+  if (endOfData > engine.bytesWritten) throw new Error('it goes on after its end');
+}
+
 function codecOn(deflate: Deflate): Codec {
   return {
     gzip: () => gzipInBlocks(deflate),
-    // The pipeline hands any error to whoever iterates its last stream.
-    gunzip: (chunks) => pipeline(chunks, createGunzip({ chunkSize: CHUNK_BYTES }), () => {}),
+    gunzip,
     inflate: (bytes, maxOutputLength) =>
       inflateRawSync(bytes, {
         maxOutputLength,

@@ -40,10 +40,13 @@ export function decodeRaw({ base, size }: WireScalar, cursor: Cursor): unknown {
 
 /** A logical value in a form that keeps its meaning in a column of another unit or scale. */
 function withMeaning({ type }: WireScalar, raw: unknown): unknown {
-  if (type.avro.logicalType === undefined) return raw;
+  const isFloat = type.kind === 'float' && Number.isFinite(raw);
+  if (type.avro.logicalType === undefined && !isFloat) return raw;
   const canonical = type.fromValue(raw, STANDARD_SPELLING, 0);
   if (typeof canonical !== 'string') return raw;
-  return type.kind === 'decimal' ? new ExactNumber(canonical) : type.toValue(canonical);
+  return type.kind === 'decimal' || type.kind === 'float'
+    ? new ExactNumber(canonical, type.kind)
+    : type.toValue(canonical);
 }
 
 function decodeItems<T>(cursor: Cursor, item: () => T): T[] {

@@ -3,6 +3,7 @@ import { fail, type LakeError, quote } from '../../base/errors.js';
 import { MAX_COLUMNS } from '../../base/limits.js';
 import { observeCell } from '../../infer/observe.js';
 import { emptyShape, Seen } from '../../infer/shape.js';
+import { mayBeGroupedByPoints } from '../../model/values/number-text.js';
 import type { Spelling } from '../../model/values/spelling.js';
 import type { CsvOptions } from '../reader.js';
 import { CellState, readTextRecord, type TextRecord } from './cell-scanner.js';
@@ -30,9 +31,13 @@ interface Sample {
   readonly usualWidth: number;
 }
 
+const SEMICOLON = ';'.charCodeAt(0);
 const SAMPLE_RECORDS = 24;
 const TYPED =
   (Seen.Boolean | Seen.Number | Seen.Text) & ~(Seen.String | Seen.NotFinite | Seen.Code);
+
+/** Codes, and the usual words for a missing value. */
+const NO_UNIT = /^(?:[+-]?\d.*|#.{2,}|n\/?a|nan|null|none|unknown|inf|[-?])$/i;
 
 function mostCommon(numbers: readonly number[]): number {
   const countOf = (number: number): number => numbers.filter((other) => other === number).length;
@@ -88,7 +93,7 @@ function typedColumns(records: readonly TextRecord[], spelling: Spelling): numbe
 }
 
 function findDoubt(
-  { records }: Sample,
+  { records, delimiter }: Sample,
   { header, titleRows, unitRows }: CsvOptions,
   spelling: Spelling,
 ): string | undefined {
@@ -104,6 +109,15 @@ function findDoubt(
   if (header === undefined && value !== undefined && second !== undefined) {
     return `This line looks like data, as ${quote(value)} is no name. Set csv.header to false if it is, or else to true.`;
   }
+  // Semicolons mostly come from places where a point separates thousands.
+  const pointed = records.flatMap(({ cells }) => cells.filter((cell) => /^-?\d+\.\d+$/.test(cell)));
+  if (
+    delimiter === SEMICOLON &&
+    pointed.length > 0 &&
+    pointed.every((cell) => mayBeGroupedByPoints(cell, spelling))
+  ) {
+    return `The point in ${quote(pointed[0]!)} may separate thousands. Set decimalSeparator to ',' if it does, or else to '.'.`;
+  }
   const under = typedColumns(rest, spelling)
     .map((column) => second!.cells[column])
     .filter(Boolean);
@@ -111,7 +125,7 @@ function findDoubt(
     unitRows === undefined &&
     rest.length > 1 &&
     under.length > 0 &&
-    !under.some((cell) => isTyped(cell, spelling));
+    !under.some((cell) => NO_UNIT.test(cell!) || isTyped(cell, spelling));
   return isUnits
     ? `The row under this header has ${quote(under[0]!)} where later rows have no text. Set csv.unitRows to 1 if it holds units, or else to 0.`
     : undefined;

@@ -24,7 +24,7 @@ export interface RecordsPath {
 export function nothingAtPath({ text }: RecordsPath): LakeError {
   return new LakeError(
     'no-input',
-    `No document has anything at ${quote(text)}. Check the records option.`,
+    `A document has nothing at ${quote(text)}. Check the records option, and that the document is not an error page.`,
   );
 }
 
@@ -46,7 +46,6 @@ export class DocumentParser implements Parser, RowOrigin {
   private readonly objects: ObjectReader;
   private readonly records: JsonRecords;
   private sources: Source[] = [];
-  private hasStemInMatch = false;
   /** A place in the buffer whose line is known. */
   private mark = { at: 0, line: 1 };
 
@@ -74,7 +73,6 @@ export class DocumentParser implements Parser, RowOrigin {
     this.walker.restart();
     this.records.startFile();
     this.passed = 0;
-    this.hasStemInMatch = !this.walker.hasStemInRest;
     this.mark = { at: 0, line: 1 };
   }
 
@@ -167,11 +165,9 @@ export class DocumentParser implements Parser, RowOrigin {
     }
     input.awaitMore();
     if (!input.isEnd) return ok(undefined);
-    if (walker.isInDocument || input.at < input.length || !walker.hasFoundValue)
+    if (walker.isInDocument || input.at < input.length || walker.documents === 0)
       return err(this.malformed(new Refusal('The JSON ends too early. The file may be cut off.')));
-    return walker.hasFoundStem && this.hasStemInMatch
-      ? ok(undefined)
-      : err(nothingAtPath(this.path));
+    return walker.lacksStem || walker.lacksLastName ? err(nothingAtPath(this.path)) : ok(undefined);
   }
 
   private readRecords(limit: number): LakeError | undefined {
@@ -184,6 +180,7 @@ export class DocumentParser implements Parser, RowOrigin {
     ) {
       const reached = walker.walk(limit);
       if (reached === Stop.NeedsMore) break;
+      if (reached === Stop.AtNothing) return nothingAtPath(this.path);
       if (reached instanceof Refusal) return this.malformed(reached);
       const start = walker.at;
       let end = isQuick ? this.objects.read(start, limit, this.passed + 1) : -1;
@@ -205,12 +202,11 @@ export class DocumentParser implements Parser, RowOrigin {
     const { rest, filtersMatch } = this.walker;
     const match = parseJson(this.batch.data.text(start, end));
     if (match instanceof Refusal) return this.malformed(match);
-    // A null where the records would be is how many APIs say that there are none.
     if (rest.length === 0)
-      return match === null && namesArrays(this.path.steps) && this.passed === 0
+      return match === null && namesArrays(this.path.steps) && !this.walker.isAtElement
         ? undefined
         : this.take(match, { start, end });
-    this.hasStemInMatch ||= hasStem(rest, match);
+    if (this.walker.hasStemInRest && !hasStem(rest, match)) return nothingAtPath(this.path);
     for (const selected of selectRecords(rest, filtersMatch ? [match] : match)) {
       const error = this.take(selected, { start, end, selected });
       if (error) return error;
@@ -218,7 +214,10 @@ export class DocumentParser implements Parser, RowOrigin {
     return undefined;
   }
 
-  private take(record: unknown, source: Source): LakeError | undefined {
+  private take(given: unknown, text: Source): LakeError | undefined {
+    const record = this.records.asRecord(given);
+    if (record === undefined) return undefined;
+    const source = record === given ? text : { ...text, selected: record };
     this.sources[this.batch.rowCount] = source;
     const error = this.records.take(record, ++this.passed);
     return (

@@ -20,6 +20,8 @@ export const enum Stop {
   /** At a value that the path selects. The caller reads it, and calls `passValue`. */
   AtMatch,
   NeedsMore,
+  /** After a document that lacks what the path names before its first wildcard. */
+  AtNothing,
 }
 
 /** An open array or object. */
@@ -53,9 +55,13 @@ export class DocumentWalker {
   /** Whether the names before the path's first wildcard go on in `rest`. */
   readonly hasStemInRest: boolean;
   at = 0;
-  /** Whether any document had what the path names before its first wildcard. */
-  hasFoundStem = false;
-  hasFoundValue = false;
+  /** How many documents have begun. */
+  documents = 0;
+  /** The most steps of the path that the current document has had, and that any has. */
+  private deepest = 0;
+  private deepestEver = 0;
+  /** Whether the last match is an element of an array that the path names. */
+  isAtElement = false;
 
   private readonly selectors: readonly Selector[];
   private readonly stem: number;
@@ -88,10 +94,19 @@ export class DocumentWalker {
     return this.frames.length > 0;
   }
 
+  get lacksStem(): boolean {
+    return this.deepest < this.stem;
+  }
+
+  /** Whether the path's last name was looked for, and was nowhere. */
+  get lacksLastName(): boolean {
+    return this.selectors.at(-1)?.kind === 'name' && this.deepestEver === this.selectors.length - 1;
+  }
+
   restart(): void {
     this.frames = [];
     this.expect = Expect.Value;
-    this.hasFoundStem = this.hasFoundValue = false;
+    this.documents = this.deepestEver = 0;
   }
 
   passValue(end: number): void {
@@ -147,8 +162,11 @@ export class DocumentWalker {
     const matched = this.matchedAt(frame);
     const isArray = byte === Byte.OpenBracket;
     const { length } = this.selectors;
-    this.hasFoundValue = true;
-    if (matched === this.stem) this.hasFoundStem = true;
+    if (frame === undefined && this.documents > 0 && this.lacksStem) return Stop.AtNothing;
+    if (frame === undefined) this.documents++;
+    this.deepest = frame === undefined ? 0 : Math.max(this.deepest, matched);
+    this.deepestEver = Math.max(this.deepestEver, matched);
+    this.isAtElement = matched > length;
     if (byte === Byte.CloseBracket || byte === Byte.CloseBrace || byte === Byte.Comma)
       return this.unexpected('a value');
     if (matched > length || (matched === length && !(isArray && this.opensArrays)))

@@ -17,28 +17,35 @@ export class JsonRecords {
     this.isFirst = true;
   }
 
-  take(value: unknown, position: number): LakeError | undefined {
-    const { isFirst } = this;
+  /** An array as an object, if it can be one. Undefined for the array of names. */
+  asRecord(value: unknown): unknown {
+    const { isFirst, names } = this;
     this.isFirst = false;
-    if (!Array.isArray(value)) return takeRecord(this.intake, value, position);
+    if (!Array.isArray(value)) return value ?? null;
     if (isFirst && this.isHeader(value)) return void (this.names = value);
-    const { table } = this.intake.filler.batch;
-    const width = this.names?.length ?? table.columns.length;
-    if (this.names === undefined && (this.intake.survey || this.intake.filler.isInferred)) {
-      return new LakeError(
-        'bad-header',
-        'The records are arrays, so they need a first one of names, or a schema.',
-      );
-    }
-    if (value.length !== width)
-      return new LakeError(
-        'bad-row',
-        `The array has ${value.length} of the ${width} values expected.`,
-      );
-    const record = this.names
-      ? Object.fromEntries(this.names.map((name, index) => [name, value[index]]))
-      : nestValues(table, value);
-    return takeRecord(this.intake, record, position);
+    if (value.length !== this.width) return value;
+    return names
+      ? Object.fromEntries(names.map((name, index) => [name, value[index]]))
+      : nestValues(this.intake.filler.batch.table, value);
+  }
+
+  /** Takes what `asRecord` gave. */
+  take(record: unknown, position: number): LakeError | undefined {
+    if (!Array.isArray(record)) return takeRecord(this.intake, record, position);
+    return this.width === undefined
+      ? new LakeError(
+          'bad-header',
+          'The records are arrays, so they need a first one of names, or a schema.',
+        )
+      : new LakeError(
+          'bad-row',
+          `The array has ${record.length} of the ${this.width} values expected.`,
+        );
+  }
+
+  private get width(): number | undefined {
+    const { survey, filler } = this.intake;
+    return this.names?.length ?? (survey || filler.isInferred ? undefined : filler.batch.width);
   }
 
   private isHeader(values: readonly unknown[]): values is string[] {

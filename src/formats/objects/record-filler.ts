@@ -76,7 +76,7 @@ export class RecordFiller {
     }
     const isUsual =
       type.kind === 'string'
-        ? typeof value === 'string'
+        ? typeof value === 'string' || value instanceof URL
         : type.kind === 'double' && typeof value === 'number';
     const canonical =
       !this.isInferred || isUsual || valueFits(type, value)
@@ -142,12 +142,6 @@ export class RecordFiller {
       member.metIn = this.serial;
       met++;
     }
-    // A promise or a buffer has no keys, and would pass for a record of nulls.
-    if (met === 0 && Symbol.toStringTag in record)
-      return new LakeError(
-        'bad-row',
-        `Expected a record, but found a ${String(record[Symbol.toStringTag])}.`,
-      );
     return met === members.length ? undefined : this.setUnmet(firstCell, plan, record);
   }
 }

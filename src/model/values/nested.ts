@@ -16,16 +16,12 @@ import {
 
 export type JsonObject = Readonly<Record<string, unknown>>;
 
+/** A plain object, an instance of the host's class or a Map. A Set, a promise and the like have no keys to read. */
 export function isObject(value: unknown): value is JsonObject {
+  if (typeof value !== 'object' || value === null) return false;
+  if (Object.getPrototypeOf(value) === Object.prototype || value instanceof Map) return true;
   return (
-    typeof value === 'object' &&
-    value !== null &&
-    !(
-      Array.isArray(value) ||
-      value instanceof Date ||
-      value instanceof ExactNumber ||
-      ArrayBuffer.isView(value)
-    )
+    !(value instanceof ExactNumber) && Object.prototype.toString.call(value) === '[object Object]'
   );
 }
 

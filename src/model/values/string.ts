@@ -23,7 +23,9 @@ export const stringType: ScalarType = {
   fromText: wellFormedText,
   fromValue(value) {
     if (typeof value === 'string') return wellFormedText(value);
-    return isNumeric(value) || typeof value === 'boolean' ? String(value) : expected('text');
+    return isNumeric(value) || typeof value === 'boolean' || value instanceof URL
+      ? String(value)
+      : expected('text');
   },
   matches: (value) => typeof value === 'string',
   toJson: (canonical) => JSON.stringify(canonical),

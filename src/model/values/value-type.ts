@@ -113,9 +113,13 @@ export function isScalar(type: ValueType): type is ScalarType {
   return 'toValue' in type;
 }
 
-/** A number from JSON that a double would not hold exactly. */
+/** A number whose digits a double would not keep. */
 export class ExactNumber {
-  constructor(readonly text: string) {}
+  constructor(
+    readonly text: string,
+    /** The number's type, if its source has types. */
+    readonly kind?: 'float' | 'decimal',
+  ) {}
 
   toString(): string {
     return this.text;
@@ -134,7 +138,12 @@ export function showValue(value: unknown): string {
   if (value instanceof Date)
     return Number.isNaN(value.getTime()) ? 'Invalid Date' : value.toISOString();
   if (value instanceof Uint8Array) return `${value.length} bytes`;
-  return Array.isArray(value) ? 'an array' : 'an object';
+  const tag = Object.prototype.toString.call(value).slice(8, -1);
+  return tag === 'Array'
+    ? 'an array'
+    : tag === 'Object'
+      ? 'an object'
+      : `${/^[AEIO]/.test(tag) ? 'an' : 'a'} ${tag}`;
 }
 
 export function expected(what: string): Refusal {
