@@ -5,8 +5,8 @@ import { filesUnder } from './support/helpers.js';
 
 const LAYERS = [
   ['base', 'model', 'ports'],
-  ['formats', 'infer', 'jsonpath', 'table', 'rdf', 'partition'],
-  ['store', 'pipeline'],
+  ['formats', 'infer', 'jsonpath', 'table', 'rdf', 'partition', 'dedupe'],
+  ['work', 'store', 'rows', 'pipeline'],
   ['adapters', 'testing'],
 ];
 const ROOT_ENTRY = 2;

@@ -25,6 +25,11 @@ export function chunksOf(
         });
 }
 
+export function onlyChunk(bytes: Uint8Array): Chunks {
+  const left = [bytes];
+  return () => okAsync(left.pop());
+}
+
 /** Sends chunks through a stream transform. `refuse` gives the error for whatever that throws. */
 export function transformed(
   chunks: Chunks,

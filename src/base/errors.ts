@@ -26,6 +26,8 @@ export type ErrorCode =
   | 'shrink-refused'
   | 'definition-changed'
   | 'schema-changed'
+  | 'no-rows'
+  | 'no-graph'
   | 'conflict'
   | 'cancelled'
   | 'not-found'
@@ -42,6 +44,8 @@ export interface ErrorLocation {
   readonly line?: number;
   /** The position, from 1, of a record in input that has no lines. */
   readonly record?: number;
+  /** The unique key, as a JSON list, of a record that has left its file behind. */
+  readonly key?: string;
   readonly column?: string;
   readonly value?: string;
 }
@@ -82,11 +86,12 @@ export function messageOf(thrown: unknown): string {
   return thrown instanceof Error ? thrown.message : String(thrown);
 }
 
-function describePlace({ file, line, record, column, value }: ErrorLocation): string {
+function describePlace({ file, line, record, key, column, value }: ErrorLocation): string {
   return [
     file,
     line !== undefined && `line ${line}`,
     record !== undefined && `record ${record}`,
+    key !== undefined && `key ${shorten(key)}`,
     column !== undefined && `column ${quote(column)}`,
     value !== undefined && `value ${quote(value)}`,
   ]

@@ -1,3 +1,4 @@
+import { LakeError, quote } from '../base/errors.js';
 import { isObject } from '../model/values/nested.js';
 import { memberOf } from '../model/values/record.js';
 import { ExactNumber, isNumeric } from '../model/values/value-type.js';
@@ -115,4 +116,16 @@ export function selectRecords(steps: readonly Step[], document: unknown): unknow
 export function hasStem(steps: readonly Step[], document: unknown): boolean {
   const open = steps.findIndex(({ selectors }) => selectors.some(({ kind }) => kind !== 'name'));
   return select(open < 0 ? steps : steps.slice(0, open), document).length > 0;
+}
+
+export interface RecordsPath {
+  readonly text: string;
+  readonly steps: readonly Step[];
+}
+
+export function nothingAtPath({ text }: RecordsPath): LakeError {
+  return new LakeError(
+    'no-input',
+    `A document has nothing at ${quote(text)}. Check the records option, and that the document is not an error page.`,
+  );
 }

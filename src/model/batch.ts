@@ -1,5 +1,12 @@
 import { ByteBuffer, grown } from '../base/byte-buffer.js';
-import { Byte, copyWords, repeatedByte, skipPlainText } from '../base/bytes.js';
+import {
+  Byte,
+  copyWords,
+  repeatedByte,
+  skipPlainText,
+  startsWith,
+  toBytes,
+} from '../base/bytes.js';
 import { type ErrorLocation, LakeError } from '../base/errors.js';
 import type { Table } from './table.js';
 import type { Refusal, ValueType } from './values/value-type.js';
@@ -39,7 +46,6 @@ const NOT_PLAIN_DIGITS = /[eN]/;
  * until that reader's next call.
  */
 export class Batch {
-  readonly data = new ByteBuffer();
   readonly width: number;
   rowCount = 0;
   /** The start and the `Size` of each cell. */
@@ -52,7 +58,10 @@ export class Batch {
     original: () => ({ text: '' }),
   };
 
-  constructor(readonly table: Table) {
+  constructor(
+    readonly table: Table,
+    readonly data = new ByteBuffer(),
+  ) {
     this.width = table.columns.length;
   }
 
@@ -129,6 +138,25 @@ export class Batch {
     this.rowCount++;
   }
 
+  /** Adds a row of a batch that has the same table and buffer. */
+  shareRow(from: Batch, row: number): void {
+    const span = this.width << 1;
+    const to = this.openRow(0) << 1;
+    const { cells } = this;
+    const source = from.cells;
+    for (let index = 0; index < span; index++) cells[to + index] = source[row * span + index]!;
+    this.rowCount++;
+  }
+
+  /** The rows after them move up, so `origin` no longer knows them. */
+  dropRows(rows: ReadonlySet<number>): void {
+    const span = this.width << 1;
+    let kept = 0;
+    for (let row = 0; row < this.rowCount; row++)
+      if (!rows.has(row)) this.cells.copyWithin(kept++ * span, row * span, (row + 1) * span);
+    this.rowCount = kept;
+  }
+
   size(cell: number): number {
     return this.cells[(cell << 1) | 1]!;
   }
@@ -157,6 +185,19 @@ export class Batch {
     this.positions = grown(this.positions, 16);
     this.cells = grown(this.cells, (this.positions.length * this.width + 1) * 2);
   }
+}
+
+/** Tells whether a row's cell in a column has this canonical text. */
+export function cellTest(column: number, text: string): (batch: Batch, row: number) => boolean {
+  const wanted = toBytes(text);
+  return (batch, row) => {
+    const cell = row * batch.width + column;
+    return (
+      !batch.isNull(cell) &&
+      batch.end(cell) - batch.start(cell) === wanted.length &&
+      startsWith(batch.data.bytes, wanted, batch.start(cell))
+    );
+  };
 }
 
 /** The error for a value that its column refused. The reader adds the line. */

@@ -40,6 +40,10 @@ export function findColumn({ columns }: Table, field: string): number {
   return index >= 0 ? index : columns.findIndex((column) => column.label === field);
 }
 
+export function primaryKeyOf({ columns }: Table): string[] {
+  return columns.filter((column) => column.primaryKey).map((column) => column.field);
+}
+
 export function checkTable(table: Table): Result<Table, LakeError> {
   return checkKind(table, 'columns', 'the table that AvroTableMapper.map gives');
 }

@@ -27,6 +27,7 @@ export class ColumnNotes {
   private readonly absent = new Set<string>();
   private readonly skipped = new Set<string>();
   private emptyColumns: number[];
+  private hasRows = false;
 
   constructor(
     private readonly filler: RecordFiller,
@@ -50,16 +51,18 @@ export class ColumnNotes {
   }
 
   noteBatch(batch: Batch): void {
+    this.hasRows = true;
     this.emptyColumns = this.emptyColumns.filter((column) => !hasValue(batch, column));
   }
 
   summary(): Pick<Written, 'filledFields' | 'absentFields' | 'unmetFields' | 'skippedColumns'> {
     const { plan, batch, serial, unknownKeys } = this.filler;
     const empty = new Set(this.emptyColumns);
+    const hadKeys = serial > 0 && (this.hasRows || unknownKeys.size > 0);
     return {
       filledFields: this.fields.filter((_, column) => !empty.has(column)),
       absentFields: [...this.absent],
-      unmetFields: serial === 0 ? undefined : neverMet(plan, batch.table),
+      unmetFields: hadKeys ? neverMet(plan, batch.table) : undefined,
       skippedColumns: [...this.skipped, ...unknownKeys],
     };
   }

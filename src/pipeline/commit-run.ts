@@ -1,60 +1,72 @@
-import { ok, safeTry } from 'neverthrow';
+import { okAsync } from 'neverthrow';
 import type { Outcome } from '../base/results.js';
+import { NO_COUNTS } from '../model/counts.js';
 import type { DataStore } from '../store/data-store.js';
 import type { Manifest } from '../store/manifest.js';
 import type { OpenRun } from '../store/open-run.js';
-import type { PipelineState } from './guards.js';
-import { storeBadRows } from './stored-bad-rows.js';
-import type { WrittenSource } from './write-source.js';
+import type { WrittenSource } from './load.js';
+import { stateOf } from './state.js';
+
+type FromManifest = 'run' | 'sequence' | 'commitToken' | 'kind' | 'directory' | 'files' | 'removed';
+type Findings =
+  'schema' | 'skippedColumns' | 'skippedFiles' | 'deletionsBlocked' | 'tasks' | 'workers';
 
 export interface RunReport
-  extends
-    Pick<Manifest, 'run' | 'sequence' | 'commitToken' | 'kind' | 'directory' | 'files' | 'counts'>,
-    Pick<WrittenSource, 'schema' | 'skippedColumns' | 'tasks' | 'workers'> {
+  extends Pick<Manifest, FromManifest | 'counts'>, Pick<WrittenSource, Findings> {
+  /** False if there was nothing to do. The report then names an earlier run, and has no files. */
+  readonly committed: boolean;
   /** The folder of `files`, as a database would name it. */
   readonly loadPath: string;
 }
 
-/** Commits what a pipeline wrote. The run's own bad rows are added to those that `state` has. */
+const NOTHING_READ = {
+  skippedColumns: [],
+  skippedFiles: [],
+  deletionsBlocked: false,
+  tasks: 0,
+  workers: 0,
+};
+
+export function reportOf(store: DataStore, manifest: Manifest, written?: WrittenSource): RunReport {
+  const { run, sequence, commitToken, kind, directory, files, removed, counts } = manifest;
+  const { skippedColumns, skippedFiles, deletionsBlocked, tasks, workers } =
+    written ?? NOTHING_READ;
+  return {
+    committed: true,
+    run,
+    sequence,
+    commitToken,
+    kind,
+    directory,
+    loadPath: store.loadPath(manifest),
+    files,
+    removed,
+    counts,
+    schema: stateOf(manifest)?.definition.schema ?? {},
+    skippedColumns,
+    skippedFiles,
+    deletionsBlocked,
+    tasks,
+    workers,
+  };
+}
+
+/** The report of a call that committed nothing. `earlier` is the run that stands for it. */
+export function idleReport(
+  store: DataStore,
+  earlier: Manifest,
+  written?: WrittenSource,
+): RunReport {
+  const nothing = { kind: 'change', files: [], removed: [], counts: NO_COUNTS } as const;
+  return { ...reportOf(store, earlier, written), ...nothing, committed: false };
+}
+
 export function commitRun(
   store: DataStore,
   run: OpenRun,
   written: WrittenSource,
-  appends: boolean,
-  state: PipelineState,
 ): Outcome<RunReport> {
-  const { files, ontology, rows, filtered, badRows, schema, skippedColumns, tasks, workers } =
-    written;
-  return safeTry(async function* () {
-    const badRowFiles = [...state.badRowFiles, ...(yield* storeBadRows(run, badRows))];
-    const manifest = yield* run.commit({
-      files,
-      ontology,
-      format: state.definition.rdf.format,
-      kind: appends ? 'change' : 'whole',
-      counts: {
-        read: rows + filtered + badRows.length,
-        inserted: rows,
-        filtered,
-        rejected: badRows.length,
-      },
-      state: { pipeline: { ...state, badRowFiles } },
-    });
-    const { sequence, commitToken, kind, directory, counts } = manifest;
-    const loadPath = store.loadPath(manifest);
-    return ok({
-      run: run.id,
-      sequence,
-      commitToken,
-      kind,
-      directory,
-      loadPath,
-      files,
-      counts,
-      schema,
-      skippedColumns,
-      tasks,
-      workers,
-    });
-  });
+  return written.isIdle
+    ? okAsync(idleReport(store, run.previous!, written))
+    : run.commit(written).map((manifest) => reportOf(store, manifest, written));
 }

@@ -1,13 +1,25 @@
-import { Result } from 'neverthrow';
-import type { LakeError } from '../base/errors.js';
+import { ok, Result, safeTry } from 'neverthrow';
+import { fail, type LakeError } from '../base/errors.js';
+import { type DeleteTest, deleteTestOf, keyFieldsOf } from '../dedupe/key-columns.js';
+import type { KeyOptions } from '../dedupe/key-options.js';
 import type { Format } from '../formats/format-of.js';
 import type { CsvOptions, TextOptions } from '../formats/reader.js';
-import type { Table } from '../model/table.js';
+import { primaryKeyOf, type Table } from '../model/table.js';
 import type { RdfMapping } from '../rdf/mapping.js';
 import { planGraph } from '../rdf/plan-graph.js';
-import type { GraphPlan } from '../rdf/plan.js';
+import { planRows, type RowPlan } from '../rows/row-plan.js';
 import { tableOfSchema } from '../table/build-table.js';
 import type { AvroSchema } from '../table/parse-schema.js';
+import { type CursorOptions, cursorColumnOf } from './cursor.js';
+
+export const STRATEGIES = [
+  'full-refresh',
+  'full-refresh-append',
+  'incremental-dedupe',
+  'incremental-drop-and-load',
+] as const;
+
+export type Strategy = (typeof STRATEGIES)[number];
 
 export interface ReadOptions extends TextOptions {
   /** By default it follows from a file's extension, or else from its first bytes. */
@@ -21,8 +33,8 @@ export interface ReadOptions extends TextOptions {
   readonly maxBadRows?: number;
 }
 
-/** How a source becomes RDF. It is plain JSON, so that it can be part of a task. */
-export interface Conversion extends ReadOptions {
+/** How a source becomes rows and RDF. It is plain JSON, so that it can be part of a task. */
+export interface Conversion extends ReadOptions, KeyOptions {
   readonly entity: string;
   readonly schema: AvroSchema;
   /** Whether a value that would have given another schema has to stop the task. */
@@ -31,26 +43,67 @@ export interface Conversion extends ReadOptions {
   readonly filter?: string;
   readonly transform?: string;
   readonly outputSchema?: AvroSchema;
-  readonly rdf: RdfMapping;
+  readonly rdf?: RdfMapping;
+  readonly strategy?: Strategy;
+  readonly cursor?: CursorOptions;
+  /** Whether the subject's fields stand in for unique keys that are not given. */
+  readonly isKeyedBySubject?: boolean;
 }
 
 export interface ConversionPlan {
   /** What the input is read by. */
   readonly table: Table;
-  readonly graph: GraphPlan;
+  readonly output: RowPlan;
+  readonly deleteTest: DeleteTest | undefined;
+  readonly cursorColumn: number | undefined;
 }
 
-export function planConversion({
-  schema,
-  outputSchema,
-  entity,
-  rdf,
-}: Conversion): Result<ConversionPlan, LakeError> {
-  return Result.combine(
-    [schema, ...(outputSchema === undefined ? [] : [outputSchema])].map((given) =>
-      tableOfSchema(given),
-    ),
-  ).andThen((tables) =>
-    planGraph(tables.at(-1)!, entity, rdf).map((graph) => ({ table: tables[0]!, graph })),
+/** The unique keys if none are given. */
+function impliedKeys(
+  table: Table,
+  { entity, rdf, strategy, uniqueKeys, isKeyedBySubject }: Conversion,
+): Result<string[], LakeError> {
+  if (uniqueKeys || (strategy !== 'incremental-dedupe' && !isKeyedBySubject)) return ok([]);
+  const fields =
+    rdf && isKeyedBySubject
+      ? planGraph(table, entity, rdf).map(
+          ({ subject }) => subject?.columns.map((column) => table.columns[column]!.field) ?? [],
+        )
+      : ok(primaryKeyOf(table));
+  const reason = isKeyedBySubject
+    ? 'The store has dedupePerExecutor, which needs uniqueKeys, a primaryKey in the schema, or a subject template.'
+    : 'The strategy "incremental-dedupe" needs uniqueKeys, or a primaryKey in the schema.';
+  return fields.andThen((found) =>
+    found.length > 0 ? ok(found) : fail('invalid-definition', reason),
   );
+}
+
+/** Everything about the output that needs its table. It reports every mistake that does not hide another. */
+export function planOutput(
+  table: Table,
+  conversion: Conversion,
+): Result<Omit<ConversionPlan, 'table'>, LakeError[]> {
+  const { entity, rdf, deleted, cursor, outputSchema, isInferred = false } = conversion;
+  const given = outputSchema ?? conversion.schema;
+  const schema = typeof given === 'string' ? given : JSON.stringify(given);
+  const keys = impliedKeys(table, conversion).andThen((implied) =>
+    keyFieldsOf(table, conversion, implied),
+  );
+  const usable = keys.map((found) => (found.unique.length > 0 ? found : undefined));
+  return Result.combineWithAllErrors([
+    usable,
+    planRows({ entity, schema, keys: usable.unwrapOr(undefined), rdf }, table),
+    deleted ? deleteTestOf(table, deleted, isInferred && !outputSchema) : ok(undefined),
+    cursor ? cursorColumnOf(table, cursor) : ok(undefined),
+  ]).map(([, output, deleteTest, cursorColumn]) => ({ output, deleteTest, cursorColumn }));
+}
+
+export function planConversion(conversion: Conversion): Result<ConversionPlan, LakeError> {
+  return safeTry(function* () {
+    const table = yield* tableOfSchema(conversion.schema);
+    const output = conversion.outputSchema ? yield* tableOfSchema(conversion.outputSchema) : table;
+    return planOutput(output, conversion)
+      .map((planned) => ({ table, ...planned }))
+      .mapErr(([first]) => first!);
+  });
 }

@@ -2,8 +2,8 @@ import { err, ok, okAsync, safeTry } from 'neverthrow';
 import { type ErrorLocation, LakeError } from '../base/errors.js';
 import type { Outcome } from '../base/results.js';
 import type { Session } from '../ports/executor.js';
-import type { Interrupt } from './interrupt.js';
-import type { ProgressMeter } from './progress.js';
+import type { Interrupt } from '../work/interrupt.js';
+import type { ProgressMeter } from '../work/progress.js';
 import type { Task, TaskReport } from './task.js';
 
 /** Turns a place that a task counted from the start of its range into a place in the file. */

@@ -2,34 +2,39 @@ import { err, ok, type Result } from 'neverthrow';
 import * as v from 'valibot';
 import { combineMistakes, LakeError } from '../base/errors.js';
 import { checkOptions, type OptionRules, optionsOf, wholeNumber } from '../base/options.js';
+import { type KeyOptions, keyRules, pathsOf, sortKeyRules } from '../dedupe/key-options.js';
+import { splitKeyPaths } from '../dedupe/key-paths.js';
 import { FORMATS } from '../formats/format-of.js';
 import { csvOptions, textRules } from '../formats/text-options.js';
 import { parsePath } from '../jsonpath/parse-path.js';
 import type { Table } from '../model/table.js';
 import { mappingRules } from '../rdf/mapping-options.js';
 import type { RdfMapping } from '../rdf/mapping.js';
-import { planGraph } from '../rdf/plan-graph.js';
 import { type DataSetName, nameRules } from '../store/layout.js';
+import type { StoreSettings } from '../store/settings.js';
 import { tableOfSchema } from '../table/build-table.js';
 import type { AvroSchema } from '../table/parse-schema.js';
-import type { ReadOptions } from './conversion.js';
+import { planOutput, type ReadOptions, STRATEGIES, type Strategy } from './conversion.js';
+import { type CursorOptions, cursorOptions } from './cursor.js';
 import type { Filter, Transform, UserFunctions } from './user-code.js';
 
-const STRATEGIES = ['full-refresh', 'full-refresh-append'] as const;
-
-export type Strategy = (typeof STRATEGIES)[number];
-
-export interface PipelineDefinition extends DataSetName, ReadOptions {
+export interface PipelineDefinition extends DataSetName, ReadOptions, KeyOptions {
   /** Inferred if it is left out. */
   readonly schema?: AvroSchema;
-  /** Whether a run replaces the data set (`full-refresh`, the default) or adds to it. */
+  /** What a run does to the data set. The default, `full-refresh`, replaces it. */
   readonly strategy?: Strategy;
+  /** Takes each run's input as complete, and deletes the keys that it lacks. */
+  readonly deleteMissing?: boolean;
+  /** Keeps typed rows beside the graph. The incremental strategies always do. */
+  readonly keepRows?: boolean;
+  readonly cursor?: CursorOptions;
   /** A function runs on the calling thread. The URL of a module that exports one runs on workers. */
   readonly filter?: Filter | URL;
   readonly transform?: Transform | URL;
   /** The schema of what `transform` returns, if that is not the input's. */
   readonly outputSchema?: AvroSchema;
-  readonly rdf: RdfMapping;
+  /** Without it, only rows are kept. */
+  readonly rdf?: RdfMapping;
 }
 
 /** A definition as plain JSON, which can be stored and sent to workers. */
@@ -61,9 +66,16 @@ function userCode<T>(): v.GenericSchema<unknown, T | URL | undefined> {
   );
 }
 
+const keys = keyRules(sortKeyRules);
+const flag = v.optional(v.boolean());
+
 const definitionRules: OptionRules<PipelineDefinition> = {
   ...nameRules,
   ...textRules,
+  ...keys,
+  deleteMissing: flag,
+  keepRows: flag,
+  cursor: v.optional(cursorOptions),
   schema: anySchema,
   strategy: v.optional(v.picklist(STRATEGIES)),
   format: v.optional(v.picklist(FORMATS)),
@@ -74,7 +86,7 @@ const definitionRules: OptionRules<PipelineDefinition> = {
   filter: userCode<Filter>(),
   transform: userCode<Transform>(),
   outputSchema: anySchema,
-  rdf: mapping,
+  rdf: v.optional(mapping),
 };
 
 function parsed(schema: AvroSchema | undefined): unknown {
@@ -85,31 +97,106 @@ function functionOf<T>(code: T | URL | undefined): T | undefined {
   return code instanceof URL ? undefined : code;
 }
 
+export function strategyOf({
+  strategy = 'full-refresh',
+}: Pick<PipelineDefinition, 'strategy'>): Strategy {
+  return strategy;
+}
+
+/** Options that are right alone, but not together. */
+function clashesIn(given: PipelineDefinition, isKeyedBySubject: boolean): string[] {
+  const { uniqueKeys, sortKeys, deleted, cursor } = given;
+  const strategy = strategyOf(given);
+  const isDedupe = strategy === 'incremental-dedupe';
+  const hasKeys = uniqueKeys !== undefined || isDedupe || isKeyedBySubject;
+  const clashes: [unknown, string][] = [
+    [given.outputSchema && !given.transform, '"outputSchema" needs a "transform".'],
+    [
+      uniqueKeys && !isDedupe && strategy !== 'full-refresh',
+      `The strategy "${strategy}" is for data without keys. With "uniqueKeys", use "incremental-dedupe".`,
+    ],
+    [
+      isDedupe && !uniqueKeys && !given.schema && !given.outputSchema,
+      'The strategy "incremental-dedupe" needs "uniqueKeys".',
+    ],
+    [sortKeys?.length && !hasKeys, '"sortKeys" needs "uniqueKeys".'],
+    [deleted && !hasKeys, '"deleted" needs "uniqueKeys".'],
+    [given.deleteMissing && !isDedupe, '"deleteMissing" needs the strategy "incremental-dedupe".'],
+    [
+      given.keepRows === false && (strategy.startsWith('incremental') || !given.rdf),
+      '"keepRows" cannot be false with an incremental strategy, or without "rdf".',
+    ],
+    [
+      cursor?.lookBack !== undefined && strategy === 'full-refresh-append',
+      '"cursor.lookBack" would append rows twice. Use the strategy "incremental-dedupe".',
+    ],
+    [
+      isKeyedBySubject &&
+        !uniqueKeys &&
+        !given.schema &&
+        !given.outputSchema &&
+        !given.rdf?.subject,
+      'The store has dedupePerExecutor, which needs "uniqueKeys" or a subject template.',
+    ],
+  ];
+  return clashes.flatMap(([isClash, reason]) => (isClash ? [reason] : []));
+}
+
+/** The part of a definition that is of the right kinds, which further checks can rely on. */
+function soundPart(given: PipelineDefinition | undefined): PipelineDefinition {
+  const rules = Object.entries<v.GenericSchema>(definitionRules);
+  const entries = rules.map(([key, rule]) => {
+    const value: unknown = given?.[key as keyof PipelineDefinition];
+    return [key, v.is(rule, value) ? value : undefined];
+  });
+  return Object.fromEntries(entries) as PipelineDefinition;
+}
+
 /** Finds every mistake that does not hide behind another. */
-export function checkDefinition(given: PipelineDefinition): Result<CheckedDefinition, LakeError> {
-  const { schema, outputSchema, entity, rdf, records, filter, transform } = given ?? {};
+export function checkDefinition(
+  given: PipelineDefinition,
+  { dedupePerExecutor }: StoreSettings,
+): Result<CheckedDefinition, LakeError> {
+  const sound = soundPart(given);
+  const { schema, outputSchema, entity = 'entity', records, cursor, filter, transform } = sound;
   const [table, output] = [schema, outputSchema].map((one) =>
     one === undefined ? undefined : tableOfSchema(one),
   );
   const mapped = (output ?? table)?.unwrapOr(undefined);
+  const paths = splitKeyPaths([...pathsOf(sound), ...(cursor ? [cursor.path] : [])], records);
+  const hasSoundKeys =
+    paths.isOk() &&
+    (['strategy', 'uniqueKeys'] as const).every((key) => sound[key] === given?.[key]);
+  const isKeyedBySubject = dedupePerExecutor && strategyOf(sound) === 'full-refresh';
+  const keyed = hasSoundKeys && {
+    ...sound,
+    filter: undefined,
+    transform: undefined,
+    isKeyedBySubject,
+  };
+  const planned = mapped && planOutput(mapped, { rdf: sound.rdf, ...keyed, entity, schema: '' });
   const results = [
     checkOptions(optionsOf(definitionRules), given, 'invalid-definition'),
     table,
     output,
-    mapped && v.is(mapping, rdf)
-      ? planGraph(mapped, v.is(nameRules.entity, entity) ? entity : 'entity', rdf)
-      : undefined,
-    typeof records === 'string' ? parsePath(records) : undefined,
-    output && !transform
-      ? err(new LakeError('invalid-definition', '"outputSchema" needs a "transform".'))
-      : undefined,
+    records === undefined ? undefined : parsePath(records),
+    paths,
+    ...(planned?.isErr() ? planned.error.map((mistake) => err(mistake)) : []),
+    ...(hasSoundKeys ? clashesIn(sound, isKeyedBySubject) : []).map((reason) =>
+      err(new LakeError('invalid-definition', reason)),
+    ),
   ];
   const mistakes = results.flatMap((result) => (result?.isErr() ? [result.error] : []));
   if (mistakes.length > 0) return err(combineMistakes(mistakes, 'invalid-definition'));
   // This drops functions, and turns each URL into its text.
   const definition = JSON.parse(
     JSON.stringify(
-      { ...given, schema: parsed(schema), outputSchema: parsed(outputSchema) },
+      {
+        ...given,
+        schema: parsed(schema),
+        outputSchema: parsed(outputSchema),
+        records: paths._unsafeUnwrap().records,
+      },
       (_, value: unknown) => (typeof value === 'bigint' ? String(value) : value),
     ),
   ) as StoredDefinition;

@@ -6,9 +6,10 @@ import type { Table } from '../model/table.js';
 import { type Conversion, planConversion } from './conversion.js';
 import type { Call } from './execute.js';
 import type { Input } from './open-source.js';
+import type { Output } from './output-sink.js';
 import type { BadRow } from './quarantine.js';
 import { readInput } from './read-input.js';
-import { convert, type Output } from './run-task.js';
+import { convert } from './run-task.js';
 
 export interface DryRun {
   /** As given, or as inferred from the first rows. */
@@ -32,7 +33,10 @@ export function dryRun(
   let records: PlainRecord[] = [];
   let sample = '';
   const output: Output = {
-    labelPrefix: 'b',
+    names:
+      conversion.strategy === 'incremental-drop-and-load'
+        ? { slice: 'slice', first: 1 }
+        : undefined,
     get wanted() {
       return wanted - records.length;
     },
@@ -43,16 +47,17 @@ export function dryRun(
     write: ({ header, bytes }) =>
       okAsync(void (sample = (sample || toText(header)) + toText(bytes))),
   };
-  return convert(
-    conversion,
-    [],
-    { ...ports, interrupt, functions },
-    (reading) => readInput(input, reading, interrupt),
-    output,
-  ).andThen(({ skippedColumns, badRows }) =>
-    planConversion(conversion).map(({ table }) => ({
+  const host = { ...ports, interrupt, functions };
+  return planConversion(conversion).asyncAndThen((plan) =>
+    convert(
+      { conversion, expectedFields: [] },
+      plan,
+      host,
+      (reading) => readInput(input, reading, interrupt),
+      output,
+    ).map(({ skippedColumns, badRows }) => ({
       schema: conversion.schema as object,
-      table,
+      table: plan.table,
       records,
       sample,
       skippedColumns,

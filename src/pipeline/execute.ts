@@ -3,23 +3,33 @@ import { isSplittable } from '../formats/format-of.js';
 import { isUtf8Label } from '../formats/transcoder.js';
 import { costOf, LEAST_BYTES_PER_WORKER, planRanges } from '../partition/plan-ranges.js';
 import type { SourceFile } from '../ports/source.js';
-import type { StorePorts } from '../store/open-run.js';
+import { sumOf } from '../store/kept-rows.js';
+import type { OpenRun } from '../store/open-run.js';
+import { Crew, type Site } from '../work/crew.js';
+import { ProgressMeter } from '../work/progress.js';
 import type { ReadOptions } from './conversion.js';
 import { coordinate, type Coordination } from './coordinate.js';
 import { inlineSession } from './inline-session.js';
-import type { Interrupt } from './interrupt.js';
+
 import type { FilesInput } from './open-source.js';
-import { type Progress, ProgressMeter } from './progress.js';
-import type { Task } from './task.js';
+import type { Share, Task } from './task.js';
 import type { UserFunctions } from './user-code.js';
 
-/** The surroundings of one call of the host's. */
-export interface Call {
-  readonly ports: StorePorts;
-  readonly splitBytes: number;
-  readonly interrupt: Interrupt;
+export interface Call extends Site {
   readonly functions: UserFunctions;
-  readonly onProgress?: (progress: Progress) => unknown;
+}
+
+/** Gives `work` the surroundings of one call, and ends its workers afterwards. */
+export function withCall<T>(
+  { ports, settings }: OpenRun,
+  given: Pick<Call, 'interrupt' | 'functions' | 'onProgress'>,
+  work: (call: Call) => Outcome<T>,
+): Outcome<T> {
+  const crew = new Crew(ports.files);
+  return finishing(
+    () => work({ ...given, ports, splitBytes: settings.splitBytes, crew }),
+    () => crew.stop(),
+  );
 }
 
 export interface Sharing {
@@ -29,7 +39,7 @@ export interface Sharing {
 }
 
 export interface Assignment<T> extends Pick<Coordination<T>, 'accept' | 'discard'> {
-  work(index: number, count: number): Task['work'];
+  work(share: Share): Task['work'];
 }
 
 function canSplit(
@@ -55,7 +65,7 @@ export function execute<T>(
   const { ports, interrupt, functions } = call;
   const isPortable = (functions.filter ?? functions.transform) === undefined;
   const executor =
-    isPortable && ports.executor?.canReach(input.source, ports.files) ? ports.executor : undefined;
+    isPortable && ports.executor?.canReach(ports.files, input.source) ? ports.executor : undefined;
   return input.list().andThen((listed) => {
     const files = listed.map((file) => ({ ...file, isSplittable: canSplit(file, options) }));
     // A function may keep state, so it must not see the rows of a task that guessed wrong.
@@ -64,26 +74,20 @@ export function execute<T>(
       isPortable ? call.splitBytes : Infinity,
       executor?.workers ?? 1,
     );
+    const inputBytes = sumOf(listed, ({ size }) => size);
     const tasks = planned.map((ranges, index): Task => ({
       ranges,
-      work: assignment.work(index, planned.length),
+      work: assignment.work({ index, count: planned.length, inputBytes }),
     }));
 
     const isWorthAWorker = tasks.length > 1 || costOf(planned.flat()) > LEAST_BYTES_PER_WORKER;
     const workers = executor && isWorthAWorker ? Math.min(executor.workers, tasks.length) : 0;
     const session =
-      workers > 0
-        ? executor!.start(ports.files)
-        : inlineSession(input.source, { ...ports, functions });
-    const meter = new ProgressMeter(
-      ports.clock,
-      listed.reduce((total, { size }) => total + size, 0),
-      interrupt,
-      call.onProgress,
-    );
+      workers > 0 ? call.crew.on(executor!) : inlineSession(input.source, { ...ports, functions });
+    const meter = new ProgressMeter('reading', ports.clock, inputBytes, interrupt, call.onProgress);
     return finishing(
       () => coordinate(tasks, { ...assignment, session, meter, interrupt }),
-      () => session.stop(),
+      (outcome) => outcome.isErr() && (workers > 0 ? call.crew : session).stop(),
     ).map(() => ({ tasks: tasks.length, workers }));
   });
 }

@@ -2,7 +2,7 @@ import { ok } from 'neverthrow';
 import { contained, type Outcome } from '../base/results.js';
 import type { Session } from '../ports/executor.js';
 import type { FileSource } from '../ports/source.js';
-import { cancelled, Interrupt } from './interrupt.js';
+import { cancelled, Interrupt } from '../work/interrupt.js';
 import { runTask } from './run-task.js';
 import type { Task, TaskHost } from './task.js';
 

@@ -1,9 +1,10 @@
 import { err, ok, type Result } from 'neverthrow';
 import { fail, type LakeError, sourceFailed } from '../base/errors.js';
-import { MAX_NESTING } from '../base/limits.js';
+
 import { finishing, type Outcome } from '../base/results.js';
+import { copyValue } from '../model/values/copy-value.js';
 import type { FileSource, Source, SourceFile } from '../ports/source.js';
-import { Interrupt } from './interrupt.js';
+import { Interrupt } from '../work/interrupt.js';
 
 export type Item = IteratorResult<unknown>;
 /** Throws or rejects as the host's iterator does. */
@@ -32,24 +33,6 @@ export type Input = StreamInput | FilesInput;
 
 const DONE: Item = { done: true, value: undefined };
 
-/** A producer may reuse the object or the buffer that it has just yielded. */
-function copyOf(value: unknown, above: readonly unknown[] = []): unknown {
-  if (value instanceof Uint8Array) return new Uint8Array(value);
-  if (value instanceof Date) return new Date(value);
-  if (
-    typeof value !== 'object' ||
-    value === null ||
-    above.length > MAX_NESTING ||
-    above.includes(value)
-  )
-    return value;
-  const inner = (member: unknown): unknown => copyOf(member, [...above, value]);
-  if (Array.isArray(value)) return value.map(inner);
-  return Object.getPrototypeOf(value) === Object.prototype
-    ? Object.fromEntries(Object.entries(value).map(([key, member]) => [key, inner(member)]))
-    : value;
-}
-
 /** An iterator's own `return` waits behind a pending `next`, so a stalled stream is ended directly. */
 function iterate(source: AsyncIterable<unknown>): AsyncIterator<unknown> {
   const { getReader, destroy } = source as Partial<ReadableStream> & { destroy?: () => void };
@@ -71,7 +54,7 @@ function onceOnly(iterator: Iterator<unknown> | AsyncIterator<unknown>): StreamI
   function keepNext(): Promise<Item> {
     const next = (async (): Promise<Item> => {
       const item = await iterator.next();
-      return item.done ? item : { value: copyOf(item.value) };
+      return item.done ? item : { value: copyValue(item.value) };
     })();
     next.catch(() => {});
     kept.push(next);

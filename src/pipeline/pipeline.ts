@@ -1,49 +1,55 @@
-import { ok, type Result } from 'neverthrow';
+import { err, ok, type Result } from 'neverthrow';
 import type * as v from 'valibot';
 import { checkKind } from '../base/arguments.js';
 import { fail, type LakeError } from '../base/errors.js';
-import { checkOptions } from '../base/options.js';
+import { callback, checkOptions } from '../base/options.js';
 import { finishing, type Outcome, steps } from '../base/results.js';
+import type { PlainRecord } from '../model/records.js';
 import type { Table } from '../model/table.js';
-import type { Source } from '../ports/source.js';
-import type { DataStore, Snapshot } from '../store/data-store.js';
+import type { Change } from '../rows/changes.js';
+import type { Batches } from '../rows/read-rows.js';
+import { conflict, noDataSet } from '../store/catalog.js';
+import type { AsOf, DataStore, LookedUp, Since, Snapshot } from '../store/data-store.js';
+import type { RunRef } from '../store/history.js';
+import { Ledger } from '../store/ledger.js';
 import type { OpenRun } from '../store/open-run.js';
-import { commitRun, type RunReport } from './commit-run.js';
+import type { PruneOptions, PruneReport } from '../store/prune.js';
+import { type BackfillRange, backfillRange, type StepSource, valuesOf } from './backfill.js';
+import { commitRun, idleReport, reportOf, type RunReport } from './commit-run.js';
 import {
   type CheckedDefinition,
   checkDefinition,
   type PipelineDefinition,
   type StoredDefinition,
+  strategyOf,
 } from './definition.js';
 import { type DryRun, dryRun } from './dry-run.js';
-import type { Call } from './execute.js';
-import {
-  checkContinuity,
-  checkKeysKept,
-  checkShrinking,
-  stateOf,
-  stillFilled,
-  strategyOf,
-} from './guards.js';
-import { type Input, withSource } from './open-source.js';
+import { type Call, withCall } from './execute.js';
+import { Load } from './load.js';
+import type { Input } from './open-source.js';
 import type { BadRow } from './quarantine.js';
-import { applyFix, readBadRows } from './replay.js';
+import { applyFix, type Fix, readBadRows } from './replay.js';
 import {
+  type BackfillOptions,
+  backfillOptions,
   type DryRunOptions,
   dryRunOptions,
   type ReplayOptions,
   replayOptions,
   type RunOptions,
   runOptions,
+  type WriteOptions,
   writeOptions,
 } from './run-options.js';
+import { SourceProgress } from './source-progress.js';
+import { stateOf } from './state.js';
 import { loadBadRows } from './stored-bad-rows.js';
 import { inferFromAll, withSchema } from './with-schema.js';
-import { type Job, type WriteOptions, writeRun } from './write-source.js';
+import { type AnySource, loadSource, type UseInput, withAnySource } from './write-source.js';
 
-/** One call of the host's, with its source open and a run begun. A run writes nothing until it is asked to. */
+/** One call of the host's, with a run begun. A run writes nothing until it is asked to. */
 interface Begun {
-  readonly input: Input;
+  readonly use: UseInput;
   readonly call: Call;
   readonly run: OpenRun;
 }
@@ -65,18 +71,59 @@ export class Pipeline {
   /** A pipeline, or one error whose `mistakes` are all that is wrong with the definition. */
   static create(store: DataStore, definition: PipelineDefinition): Result<Pipeline, LakeError> {
     return checkKind(store, 'beginRun', 'a DataStore')
-      .andThen(() => checkDefinition(definition))
+      .andThen(() => checkDefinition(definition, store.settings))
       .map((checked) => new Pipeline(store, checked));
   }
 
   /** Reads the source and commits it as the data set's next run, whole or not at all. */
-  run(source: Source, options: RunOptions = {}): Outcome<RunReport> {
-    return this.begin(source, runOptions, options, (begun) => this.load(begun, options));
+  run(source: AnySource, options: RunOptions = {}): Outcome<RunReport> {
+    const { store, definition } = this;
+    return this.begin(source, runOptions, options, ({ use, call, run }) =>
+      Ledger.open(run.ports, run.previous?.ledger).andThen((ledger) => {
+        const done = options.runId === undefined ? undefined : ledger.get('run', options.runId);
+        return done
+          ? ok(idleReport(store, run.asOf(done)))
+          : loadSource(run, call, ledger, definition, options, use).andThen((written) =>
+              commitRun(store, run, written),
+            );
+      }),
+    );
+  }
+
+  /** Makes one run for each step of a range. Called again, it passes over the steps that are done. */
+  backfill<Range extends BackfillRange>(
+    range: Range,
+    sourceOf: StepSource<Range['from'] extends number ? number : string>,
+    options: BackfillOptions = {},
+  ): Outcome<RunReport[]> {
+    return steps(this, async function* () {
+      const { id = '', ...others } = yield* checkOptions(backfillOptions, options);
+      const values = (yield* checkOptions(backfillRange, range).andThen(valuesOf)) as never[];
+      yield* checkOptions(callback(), sourceOf);
+      const strategy = strategyOf(this.definition);
+      if (strategy === 'full-refresh' || this.definition.deleteMissing)
+        return fail(
+          'invalid-options',
+          'Each step would replace the one before. A backfill needs a strategy that adds, and no deleteMissing.',
+        );
+      const reports: RunReport[] = [];
+      for (const [index, value] of values.slice(0, -1).entries()) {
+        const next = values[index + 1]!;
+        reports.push(
+          yield* this.run(({ signal }) => sourceOf(value, { next, signal }), {
+            ...others,
+            runId: `backfill ${JSON.stringify([id, value, next])}`,
+            slice: strategy === 'incremental-drop-and-load' ? String(value) : undefined,
+          }),
+        );
+      }
+      return ok(reports);
+    });
   }
 
   /** Shows how the first rows would be read and written. It writes nothing. */
-  dryRun(source: Source, options: DryRunOptions = {}): Outcome<DryRun> {
-    return this.begin(source, dryRunOptions, options, ({ input, call, run }) =>
+  dryRun(source: AnySource, options: DryRunOptions = {}): Outcome<DryRun> {
+    return this.look(source, dryRunOptions, options, (input, { call, run }) =>
       withSchema(
         input,
         this.definition,
@@ -88,117 +135,142 @@ export class Pipeline {
   }
 
   /** Reads all of the source, and gives an Avro schema that holds it. It writes nothing. */
-  inferSchema(source: Source, options: WriteOptions = {}): Outcome<object> {
-    return this.begin(source, writeOptions, options, ({ input, call }) =>
+  inferSchema(source: AnySource, options: WriteOptions = {}): Outcome<object> {
+    return this.look(source, writeOptions, options, (input, { call }) =>
       inferFromAll(input, this.definition, undefined, call),
     );
   }
 
-  /** A folder that holds exactly the current graph. */
-  snapshot(): Outcome<Snapshot> {
-    return this.store.snapshot(this.definition);
+  /** A folder that holds exactly the graph, now or as of an earlier run. */
+  snapshot(options?: AsOf): Outcome<Snapshot> {
+    return this.store.snapshot(this.definition, options);
   }
 
-  /** The quarantined rows that the current graph lacks. */
+  /** The records, now or as of an earlier run, a batch at a time. */
+  rows(options?: AsOf): Batches<PlainRecord> {
+    return this.store.rows(this.definition, options);
+  }
+
+  /** The record with a key, and the run that wrote it. */
+  lookup(key: unknown, options?: AsOf): Outcome<LookedUp | undefined> {
+    return this.store.lookup(this.definition, key, options);
+  }
+
+  /** What each run after `since` did to the records, a batch at a time. */
+  changes(options?: Since): Batches<Change> {
+    return this.store.changes(this.definition, options);
+  }
+
+  /** Commits a new run that has the graph, the rows and the source's progress of an earlier one. */
+  rollback(to: RunRef): Outcome<RunReport> {
+    return this.store.rollback(this.definition, to).map((run) => reportOf(this.store, run));
+  }
+
+  /** Removes old runs, if asked to, and whatever no kept run needs. */
+  prune(options?: PruneOptions): Outcome<PruneReport> {
+    return this.store.prune(this.definition, options);
+  }
+
+  /** Writes the graph anew from the kept rows, if this definition would write it otherwise. */
+  remap(options: WriteOptions = {}): Outcome<RunReport> {
+    return this.begin([], writeOptions, options, (begun) => this.rework(begun, 'upkeep'));
+  }
+
+  /** Leaves one copy of each record in a data set that was deduplicated per executor. */
+  vacuum(options: WriteOptions = {}): Outcome<RunReport> {
+    return this.remap(options);
+  }
+
+  /** The quarantined rows that the data set lacks. */
   badRows(): Outcome<BadRow[]> {
     return this.store
       .beginRun(this.definition)
       .andThen((run) => loadBadRows(this.store, stateOf(run.previous)?.badRowFiles ?? []));
   }
 
-  /** Reads the quarantined rows again, under this definition, and adds those that now fit to the graph. */
+  /** Reads the quarantined rows again, under this definition, and adds those that now fit. */
   replay(options: ReplayOptions = {}): Outcome<RunReport> {
-    return this.begin([], replayOptions, options, (begun) => this.reload(begun, options));
+    return this.begin([], replayOptions, options, (begun) =>
+      this.rework(begun, 'replay', options.fix),
+    );
   }
 
   private begin<T, Options extends WriteOptions>(
-    source: Source,
+    source: AnySource,
     rules: v.GenericSchema<unknown, Options>,
     options: Options,
     work: (begun: Begun) => Outcome<T>,
   ): Outcome<T> {
+    const { functions } = this.checked;
     const checked = checkOptions(rules, options);
     const { signal, onProgress } = checked.unwrapOr<WriteOptions>({});
-    return withSource(source, signal, (input, interrupt) =>
+    return withAnySource(source, signal, (use, interrupt) =>
       checked
         .asyncAndThen(() => this.store.beginRun(this.definition))
-        .andThen((run) => {
-          const call = {
-            ports: run.ports,
-            splitBytes: run.settings.splitBytes,
-            interrupt,
-            functions: this.checked.functions,
-            onProgress,
-          };
-          return finishing(
-            () => work({ input, call, run }),
+        .andThen((run) =>
+          finishing(
+            () =>
+              withCall(run, { interrupt, functions, onProgress }, (call) =>
+                work({ use, call, run }),
+              ),
             (outcome) => outcome.isErr() && run.abort(),
-          );
-        }),
+          ).orElse((error) =>
+            // What it built on may have been pruned or deleted, once it was no longer the newest.
+            error.code === 'not-found'
+              ? run.isOvertaken().andThen((is) => (is ? conflict(run.name) : err(error)))
+              : err(error),
+          ),
+        ),
     );
   }
 
-  private load(
-    { input, call, run }: Begun,
-    { rebuild, allowShrink, allowMissingColumns = false }: RunOptions,
-  ): Outcome<RunReport> {
-    const { definition } = this;
-    const previous = rebuild ? undefined : run.previous;
-    const state = stateOf(previous);
-    const appends = strategyOf(definition) === 'full-refresh-append' && previous !== undefined;
-    const expectedFields = allowMissingColumns ? [] : (state?.filledFields ?? []);
-    const job: Job = {
-      run,
-      call,
-      expectedFields,
-      check: (plan) => checkContinuity(definition, plan, state, appends),
-    };
-
-    return withSchema(input, definition, state?.definition.schema, call, (conversion) =>
-      writeRun(input, conversion, job),
-    )
-      .andThrough((written) => checkKeysKept(written, expectedFields, appends))
-      .andThrough(({ rows }) => (appends || allowShrink ? ok() : checkShrinking(rows, previous)))
-      .andThen((written) =>
-        commitRun(this.store, run, written, appends, {
-          definition: { ...definition, schema: written.schema },
-          filledFields: stillFilled(state, written, allowMissingColumns),
-          badRowFiles: appends ? (state?.badRowFiles ?? []) : [],
-        }),
-      );
+  /** A call that only reads its source, from the beginning. */
+  private look<T, Options extends WriteOptions>(
+    source: AnySource,
+    rules: v.GenericSchema<unknown, Options>,
+    options: Options,
+    work: (input: Input, begun: Begun) => Outcome<T>,
+  ): Outcome<T> {
+    return this.begin(source, rules, options, (begun) =>
+      begun.use(new SourceProgress(undefined, undefined).contextOf(options.signal), (input) =>
+        work(input, begun),
+      ),
+    );
   }
 
-  private reload({ call, run }: Begun, { fix }: ReplayOptions): Outcome<RunReport> {
+  /** A run whose input, if any, is the quarantined rows. */
+  private rework(
+    { call, run }: Begun,
+    purpose: 'replay' | 'upkeep',
+    fix?: Fix,
+  ): Outcome<RunReport> {
+    const { store, definition } = this;
     const state = stateOf(run.previous);
+    const badRowFiles = (purpose === 'replay' && state?.badRowFiles) || [];
     return steps(this, async function* () {
-      if (state === undefined || state.badRowFiles.length === 0)
+      if (purpose === 'replay' && badRowFiles.length === 0)
         return fail('no-input', 'The data set has no quarantined rows.');
-      const definition = {
-        ...this.definition,
-        schema: this.definition.schema ?? state.definition.schema,
-      };
-      const stored = yield* loadBadRows(this.store, state.badRowFiles);
+      if (state === undefined) return noDataSet(run.name);
+      if (badRowFiles.some(({ slice }) => slice !== undefined))
+        return fail(
+          'invalid-options',
+          'A slice is replaced whole. Correct its input, and run it again.',
+        );
+      const stored = yield* loadBadRows(store, badRowFiles);
       const rows = await applyFix(stored, fix);
+      const ledger = yield* Ledger.open(run.ports, run.previous!.ledger);
+      const load = new Load(run, call, ledger, definition, {}, purpose);
       // The rows have been selected already, and none that is still bad may be lost to a limit.
-      const conversion = {
+      const attempt = yield* load.read(readBadRows(rows), {
         ...definition,
+        schema: definition.schema ?? state.definition.schema,
         isInferred: this.table === undefined,
         records: undefined,
         maxBadRows: Math.max(rows.length, definition.maxBadRows ?? 0),
-      };
-      const job: Job = {
-        run,
-        call,
-        expectedFields: [],
-        check: (plan) => checkContinuity(this.definition, plan, state, true),
-      };
-      const written = yield* writeRun(readBadRows(rows), conversion, job);
-      const filtered = written.filtered + stored.length - rows.length;
-      return commitRun(this.store, run, { ...written, filtered }, true, {
-        definition,
-        filledFields: stillFilled(state, written, false),
-        badRowFiles: [],
       });
+      const filtered = attempt.written.filtered + stored.length - rows.length;
+      const written = yield* load.finish({ ...attempt, written: { ...attempt.written, filtered } });
+      return commitRun(store, run, written);
     });
   }
 }

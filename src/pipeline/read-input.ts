@@ -4,7 +4,7 @@ import { CHUNK_BYTES, type Chunks, inSmallerChunks } from '../base/chunks.js';
 import { fail, type LakeError, sourceFailed } from '../base/errors.js';
 import { type Outcome, repeat } from '../base/results.js';
 import { LineParser } from '../formats/line-parser.js';
-import type { Interrupt } from './interrupt.js';
+import type { Interrupt } from '../work/interrupt.js';
 import { openContent } from './open-content.js';
 import type { Input, Item, NextItem } from './open-source.js';
 import { readObjects } from './read-objects.js';

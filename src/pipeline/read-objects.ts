@@ -1,12 +1,12 @@
 import { err, errAsync, ok, okAsync, type Result } from 'neverthrow';
 import { type LakeError, sourceFailed } from '../base/errors.js';
 import { type Outcome, repeat } from '../base/results.js';
-import { nothingAtPath } from '../formats/json/document-parser.js';
+
 import { JsonRecords } from '../formats/json/json-records.js';
 import { BATCH_BYTES } from '../formats/reader.js';
-import { hasStem, selectRecords } from '../jsonpath/select.js';
+import { hasStem, nothingAtPath, selectRecords } from '../jsonpath/select.js';
 import { toJsonText } from '../model/values/json-text.js';
-import type { Interrupt } from './interrupt.js';
+import type { Interrupt } from '../work/interrupt.js';
 import type { Item, NextItem } from './open-source.js';
 import type { Reading } from './reading.js';
 

@@ -1,5 +1,5 @@
-import { okAsync } from 'neverthrow';
 import { toBytes } from '../base/bytes.js';
+import { onlyChunk } from '../base/chunks.js';
 import { inTurn, type Outcome } from '../base/results.js';
 import { toJsonText } from '../model/values/json-text.js';
 import type { BadRow } from './quarantine.js';
@@ -30,19 +30,14 @@ export function readBadRows(rows: readonly BadRow[]): Read {
     inTurn(rows, ({ file, line, record, text, header }): Outcome<void> => {
       const place = (reading.quarantine.place = { file, line, record });
       // Outside its strings, which have none, a line break in JSON is only spacing.
-      const pieces = [
-        toBytes(header === undefined ? `${text.replace(/[\r\n]/g, ' ')}\n` : `${header}${text}\n`),
-      ];
+      const bytes = toBytes(
+        header === undefined ? `${text.replace(/[\r\n]/g, ' ')}\n` : `${header}${text}\n`,
+      );
       return reading
         .parserFor(header === undefined ? 'jsonl' : 'csv')
         .andThen((parser) => {
           parser.startFile(Infinity);
-          return reading.feed(
-            parser,
-            () => okAsync(pieces.pop()),
-            undefined,
-            () => 0,
-          );
+          return reading.feed(parser, onlyChunk(bytes), undefined, () => 0);
         })
         .mapErr((error) => error.at(place));
     });

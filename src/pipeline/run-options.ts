@@ -1,15 +1,35 @@
 import * as v from 'valibot';
+import { isWellFormed } from '../base/bytes.js';
 import { callback, optionsOf, wholeNumber } from '../base/options.js';
+import type { Progress } from '../work/progress.js';
 import type { Fix } from './replay.js';
-import type { WriteOptions } from './write-source.js';
+
+export interface WriteOptions {
+  readonly signal?: AbortSignal;
+  readonly onProgress?: (progress: Progress) => unknown;
+}
 
 export interface RunOptions extends WriteOptions {
-  /** Lets a full refresh shrink the data set by more than half. */
+  /** Lets a full refresh, or `deleteMissing`, shrink the data set by more than half. */
   readonly allowShrink?: boolean;
   /** Lets the input lack a column that earlier runs filled. */
   readonly allowMissingColumns?: boolean;
   /** Replaces the data set with this run's input, whatever earlier runs held or how they were defined. */
   readonly rebuild?: boolean;
+  /** Reads the files that earlier runs have loaded, too. */
+  readonly reload?: boolean;
+  /** A run with an id that has been committed does nothing. */
+  readonly runId?: string;
+  /** What an `incremental-drop-and-load` run replaces, such as a day. */
+  readonly slice?: string;
+}
+
+export interface BackfillOptions extends Omit<
+  RunOptions,
+  'allowShrink' | 'rebuild' | 'runId' | 'slice'
+> {
+  /** Another id makes the steps that an earlier backfill has done run again. */
+  readonly id?: string;
 }
 
 export interface DryRunOptions extends Pick<WriteOptions, 'signal'> {
@@ -22,6 +42,15 @@ export interface ReplayOptions extends WriteOptions {
 }
 
 const flag = v.optional(v.boolean());
+const name = v.optional(
+  v.pipe(
+    v.string(),
+    v.check(
+      (text) => !/^\.*$/.test(text) && isWellFormed(text),
+      'must be a name, with more in it than dots.',
+    ),
+  ),
+);
 const signal = v.optional(
   v.custom<AbortSignal>(
     (value) => typeof (value as AbortSignal | null)?.addEventListener === 'function',
@@ -36,6 +65,15 @@ export const runOptions = optionsOf<RunOptions>({
   allowShrink: flag,
   allowMissingColumns: flag,
   rebuild: flag,
+  reload: flag,
+  runId: name,
+  slice: name,
+});
+export const backfillOptions = optionsOf<BackfillOptions>({
+  ...writeRules,
+  allowMissingColumns: flag,
+  reload: flag,
+  id: name,
 });
 export const dryRunOptions = optionsOf<DryRunOptions>({ signal, rows: v.optional(wholeNumber(1)) });
 export const replayOptions = optionsOf<ReplayOptions>({

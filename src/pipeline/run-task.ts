@@ -1,102 +1,98 @@
+import { okAsync, ResultAsync } from 'neverthrow';
 import { finishing, type Outcome } from '../base/results.js';
+import { Kind } from '../dedupe/packed-rows.js';
 import { RecordFiller } from '../formats/objects/record-filler.js';
 import { type Findings, Survey } from '../infer/survey.js';
+import { Batch, cellTest } from '../model/batch.js';
 import { spellingOf } from '../model/values/spelling.js';
 import type { FileSource } from '../ports/source.js';
-import { RowEncoder } from '../rdf/row-encoder.js';
-import type { EncodedRecords } from '../model/encoded-records.js';
-import { Batch } from '../model/batch.js';
-import { PartWriter } from '../store/part-writer.js';
-import { type Conversion, planConversion } from './conversion.js';
+import { type MergeTask, runMerge } from '../rows/merge-task.js';
+import { SegmentWriter } from '../rows/segment-writer.js';
+import { SpillWriter } from '../rows/spill-writer.js';
+import { labelPrefixOf, PartWriter } from '../store/part-writer.js';
+import { type Ending, endingOf } from '../work/host.js';
+import { type Conversion, type ConversionPlan, planConversion } from './conversion.js';
+import { type Output, OutputSink } from './output-sink.js';
 import { Quarantine } from './quarantine.js';
 import { readRanges } from './read-ranges.js';
-import { Reading, type Sink } from './reading.js';
-import type { Seams, SurveyWork, Task, TaskHost, TaskReport, WriteWork, Written } from './task.js';
+import { Reading } from './reading.js';
+import type { Seams, SurveyWork, Task, TaskHost, WriteWork, Written } from './task.js';
 import { UserCodeSink } from './user-code-sink.js';
 import { loadUserCode } from './user-code.js';
 
 /** Sends some input to a reading. */
 export type Read = (reading: Reading) => Outcome<void>;
 
-/** Where a conversion's RDF goes. */
-export interface Output extends Pick<Sink, 'wanted'> {
-  readonly labelPrefix: string;
-  /** May shorten or look at each batch before it is encoded. */
-  inspect?(batch: Batch): void;
-  write(records: EncodedRecords): Outcome<void>;
-}
-
-/** Types what `read` sends, passes it through the host's code, and encodes it. */
+/** Types what `read` sends, passes it through the host's code, and hands it to `output`. */
 export function convert(
-  conversion: Conversion,
-  expectedFields: readonly string[],
+  { conversion, expectedFields }: { conversion: Conversion; expectedFields: readonly string[] },
+  plan: ConversionPlan,
   host: TaskHost,
   read: Read,
   output: Output,
-): Outcome<Omit<Written, 'files'>> {
+): Outcome<Omit<Written, 'files' | 'rowFiles' | 'spills'>> {
+  const { isInferred = false } = conversion;
   const quarantine = new Quarantine(conversion);
-  return planConversion(conversion).asyncAndThen(({ table, graph }) =>
-    loadUserCode(conversion, host.functions).andThen((functions) => {
-      const encoder = new RowEncoder(graph, output.labelPrefix);
-      let rows = 0;
-      const encoding: Sink = {
-        get wanted() {
-          return output.wanted;
-        },
-        take(batch) {
-          output.inspect?.(batch);
-          return encoder
-            .encode(batch, (error, row) =>
-              quarantine.reject(error, () => batch.origin.original(row)),
-            )
-            .andTee(({ count }) => (rows += count))
-            .asyncAndThen((records) => output.write(records));
-        },
-      };
-      const filler = new RecordFiller(new Batch(graph.root.table), spellingOf(conversion));
-      const sink = new UserCodeSink(
-        functions,
-        filler,
-        conversion.isInferred === true,
-        quarantine,
-        encoding,
-      );
-      const reading = new Reading(conversion, host, {
-        table,
-        isInferred: conversion.isInferred,
-        expectedFields,
-        quarantine,
-        sink,
-      });
-      return read(reading)
-        .andTee(() => reading.pacer.report())
-        .map(() => ({
-          rows,
-          filtered: sink.filtered,
-          badRows: quarantine.rows,
-          ...reading.notes.summary(),
-        }));
-    }),
-  );
+  return loadUserCode(conversion, host.functions).andThen((functions) => {
+    const last = new OutputSink(plan, quarantine, output);
+    const filler = new RecordFiller(new Batch(plan.output.table), spellingOf(conversion));
+    const sink = new UserCodeSink(functions, filler, isInferred, quarantine, last);
+    const typing = { table: plan.table, isInferred, expectedFields, quarantine, sink };
+    const reading = new Reading(conversion, host, typing);
+    return read(reading)
+      .andTee(() => reading.pacer.report())
+      .map(() => ({
+        rows: last.rows,
+        filtered: sink.filtered,
+        badRows: quarantine.rows,
+        cursors: last.cursors,
+        ...reading.notes.summary(),
+      }));
+  });
 }
 
-/** Converts into parts. If that fails, no part is left. */
-export function writeParts(
-  { conversion, expectedFields, target }: WriteWork,
-  host: TaskHost,
-  read: Read,
-): Outcome<Written> {
-  const parts = new PartWriter(host, target);
-  // Labels differ between runs and tasks, so that parts can be joined into one document.
-  const labelPrefix = `b${target.directory.slice(-8)}t${target.index}n`;
-  return finishing(
-    () =>
-      convert(conversion, expectedFields, host, read, {
-        labelPrefix,
-        write: (records) => parts.write(records),
-      }).andThen((converted) => parts.finish().map((files) => ({ ...converted, files }))),
-    (outcome) => outcome.isErr() && parts.abort(),
-  );
+function spillInto(spill: SpillWriter, { deleteTest }: ConversionPlan): Output['keep'] {
+  const isDelete = deleteTest && cellTest(deleteTest.column, deleteTest.text);
+  return (batch) => {
+    for (let row = 0; row < batch.rowCount; row++)
+      spill.add(batch, row, isDelete?.(batch, row) ? Kind.Delete : Kind.Put);
+    return spill.flush();
+  };
+}
+
+function keepIn(segment: SegmentWriter): Output['keep'] {
+  let position = 0;
+  return (batch) => {
+    for (let row = 0; row < batch.rowCount; row++) segment.add(batch, row, position++, false);
+    return segment.flush();
+  };
+}
+
+/** Converts into the work's outputs. If that fails, no file is left. */
+export function writeOutputs(work: WriteWork, host: TaskHost, read: Read): Outcome<Written> {
+  const { outputs } = work;
+  return planConversion(work.conversion).asyncAndThen((plan) => {
+    const parts = outputs.parts && new PartWriter(host, outputs.parts);
+    const segment = outputs.rows && new SegmentWriter(host, plan.output, outputs.rows);
+    const spill = outputs.spill && new SpillWriter(host.files, plan.output, outputs.spill);
+    const output: Output = {
+      labelPrefix: outputs.parts && labelPrefixOf(outputs.parts),
+      write: parts && ((records) => parts.write(records)),
+      keep: spill ? spillInto(spill, plan) : segment && keepIn(segment),
+    };
+    return finishing(
+      () =>
+        convert(work, plan, host, read, output).andThen((converted) =>
+          ResultAsync.combine([
+            parts?.finish() ?? okAsync([]),
+            segment?.finish() ?? okAsync([]),
+            spill?.finish() ?? okAsync([]),
+          ]).map(([files, rowFiles, spills]) => ({ ...converted, files, rowFiles, spills })),
+        ),
+      (outcome) =>
+        outcome.isErr() && Promise.all([parts?.abort(), segment?.abort(), spill?.abort()]),
+    );
+  });
 }
 
 export function survey(
@@ -109,18 +105,16 @@ export function survey(
 }
 
 /** What every executor runs. A failure is part of the report, since the task may have guessed wrong. */
-export function runTask(
-  task: Task,
+export async function runTask(
+  task: Task | MergeTask,
   source: Pick<FileSource, 'open'>,
   host: TaskHost,
-): Promise<TaskReport<unknown>> {
+): Promise<Ending<unknown>> {
+  if (!('work' in task)) return endingOf(runMerge(task, host));
   const { work } = task;
   const seams: Seams = { ended: 0, passed: 0 };
   const read: Read = (reading) => readRanges(task, source, reading, seams);
   const running: Outcome<unknown> =
-    work.kind === 'write' ? writeParts(work, host, read) : survey(work, host, read);
-  return running.match(
-    (outcome) => ({ ...seams, outcome }),
-    (error) => ({ ...seams, failure: error.toJSON() }),
-  );
+    work.kind === 'write' ? writeOutputs(work, host, read) : survey(work, host, read);
+  return { ...(await endingOf(running)), ...seams };
 }

@@ -1,21 +1,35 @@
-import type { ErrorJson } from '../base/errors.js';
 import type { ByteRange } from '../partition/plan-ranges.js';
-import type { Clock } from '../ports/clock.js';
-import type { TaskProgress } from '../ports/executor.js';
 import type { SourceFile } from '../ports/source.js';
+import type { RowTarget } from '../rows/segment-writer.js';
+import type { Spill, SpillTarget } from '../rows/spill.js';
+import type { RowFile } from '../store/kept-rows.js';
 import type { PartFile, PartTarget } from '../store/part-writer.js';
-import type { Storage } from '../store/stored-file.js';
+import type { Ending, Host } from '../work/host.js';
 import type { Conversion, ReadOptions } from './conversion.js';
-import type { Interrupt } from './interrupt.js';
 import type { BadRow } from './quarantine.js';
 import type { UserFunctions } from './user-code.js';
+
+/** Which of a run's tasks one is. */
+export interface Share {
+  readonly index: number;
+  readonly count: number;
+  /** Of all the tasks together, if that is known. */
+  readonly inputBytes: number | undefined;
+}
+
+/** Where a task puts what it reads. Rows with keys go only to a spill, to be merged. */
+export interface Outputs {
+  readonly parts?: PartTarget;
+  readonly rows?: RowTarget;
+  readonly spill?: SpillTarget;
+}
 
 export interface WriteWork {
   readonly kind: 'write';
   readonly conversion: Conversion;
   /** Fields that a header must have, because earlier runs filled them. */
   readonly expectedFields: readonly string[];
-  readonly target: PartTarget;
+  readonly outputs: Outputs;
 }
 
 /** Reads untyped, to infer a schema. */
@@ -32,21 +46,21 @@ export interface Task {
   readonly exactStart?: number;
 }
 
-/** What a task runs on, wherever it runs. */
-export interface TaskHost extends Storage {
-  readonly clock: Clock;
-  readonly interrupt?: Interrupt;
+export interface TaskHost extends Host {
   readonly functions?: UserFunctions;
-  onProgress?(progress: TaskProgress): void;
 }
 
 /** What came of reading and writing some input. */
 export interface Written {
   readonly files: readonly PartFile[];
-  /** Those written. */
+  readonly rowFiles: readonly RowFile[];
+  readonly spills: readonly Spill[];
+  /** Those accepted. */
   readonly rows: number;
   readonly filtered: number;
   readonly badRows: readonly BadRow[];
+  /** Values of the cursor's field, as canonical text, among which is its greatest. */
+  readonly cursors: readonly string[];
   /** Fields that had a value in some row. */
   readonly filledFields: readonly string[];
   /** Fields that some header lacked. */
@@ -68,5 +82,4 @@ export interface Seams {
 }
 
 /** Nothing in a report counts, not even a failure, unless it began where the task before it ended. */
-export type TaskReport<T> = Readonly<Seams> &
-  ({ readonly outcome: T } | { readonly failure: ErrorJson });
+export type TaskReport<T> = Readonly<Seams> & Ending<T>;

@@ -67,9 +67,10 @@ export function inferFromAll(
   return schemaOf(definition, surveyAll(input, definition, call), stored);
 }
 
-/** What more rows could mend: a mapping may name a late field, and a late word makes #N/A text. */
+/** What more rows could mend: a mapping or a key may name a late field, and a late word makes #N/A text. */
 const MAY_BE_TOO_FEW_ROWS: readonly ErrorCode[] = [
   'invalid-mapping',
+  'invalid-path',
   'invalid-schema',
   'no-input',
   'bad-row',

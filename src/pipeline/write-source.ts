@@ -1,176 +1,125 @@
-import { ok, type Result } from 'neverthrow';
-import { fail, type LakeError, quoteAll } from '../base/errors.js';
-import { finishing, inTurn, type Outcome } from '../base/results.js';
-import type { Table } from '../model/table.js';
+import { ok, okAsync, type Result, ResultAsync } from 'neverthrow';
+import { fail, type LakeError, sourceFailed } from '../base/errors.js';
+import { checkOptions } from '../base/options.js';
+import { finishing, type Outcome } from '../base/results.js';
 import type { Source } from '../ports/source.js';
-import { deriveOntology, type Ontology } from '../rdf/ontology.js';
+import { Ledger } from '../store/ledger.js';
 import type { OpenRun } from '../store/open-run.js';
-import { type Conversion, type ConversionPlan, planConversion } from './conversion.js';
-import { checkDefinition, type PipelineDefinition } from './definition.js';
-import { type Call, execute, type Sharing } from './execute.js';
-import { type FilesInput, type Input, withSource } from './open-source.js';
-import { ProgressMeter } from './progress.js';
-import { type BadRow, checkBadRows } from './quarantine.js';
-import { readInput } from './read-input.js';
-import { type Read, writeParts } from './run-task.js';
-import type { WriteWork, Written } from './task.js';
+import { cancelled, Interrupt } from '../work/interrupt.js';
+import {
+  checkDefinition,
+  type PipelineDefinition,
+  type StoredDefinition,
+  strategyOf,
+} from './definition.js';
+import { type Call, withCall } from './execute.js';
+import { type Attempt, Load, type WrittenSource } from './load.js';
+import { allOf, type NewFiles, withoutLoaded } from './loaded-files.js';
+import { type Input, withSource } from './open-source.js';
+import { type RunOptions, runOptions } from './run-options.js';
+import type { SourceContext, SourceFunction } from './source-progress.js';
 import { withSchema } from './with-schema.js';
 
-export interface WriteOptions extends Pick<Call, 'onProgress'> {
-  readonly signal?: AbortSignal;
-}
+export type AnySource = Source | SourceFunction;
 
-export interface WrittenSource extends Written, Sharing {
-  /** As given, or as inferred. */
-  readonly schema: object;
-  readonly ontology: Ontology;
-}
+/** Lets `work` use the input. A source that is a function is made only now, and needs its context. */
+export type UseInput = <T>(
+  context: SourceContext,
+  work: (input: Input) => Outcome<T>,
+) => Outcome<T>;
 
-export interface Job {
-  readonly run: OpenRun;
-  readonly call: Call;
-  readonly expectedFields: readonly string[];
-  /** May refuse the plan before anything is written. */
-  check(plan: ConversionPlan): Result<void, LakeError>;
-}
-
-type WorkOf = (index?: number, count?: number) => WriteWork;
-
-function combine(all: readonly Written[], badRows: readonly BadRow[]): Written {
-  const union = (pick: (written: Written) => readonly string[]): string[] => [
-    ...new Set(all.flatMap(pick)),
-  ];
-  const sum = (pick: (written: Written) => number): number =>
-    all.reduce((total, written) => total + pick(written), 0);
-  const [unmet, ...moreUnmet] = all.flatMap(({ unmetFields }) =>
-    unmetFields ? [new Set(unmetFields)] : [],
+/** Opens any other source at once, since a Node stream that fails with nobody listening ends the process. */
+export function withAnySource<T>(
+  source: AnySource,
+  signal: AbortSignal | undefined,
+  work: (use: UseInput, interrupt: Interrupt) => Outcome<T>,
+): Outcome<T> {
+  if (typeof source !== 'function')
+    return withSource(source, signal, (input, interrupt) =>
+      work((_, use) => use(input), interrupt),
+    );
+  return withSource([], signal, (_, interrupt) =>
+    work(
+      (context, use) =>
+        interrupt
+          .race(ResultAsync.fromThrowable(async () => source(context), sourceFailed)())
+          .andThen((made) => withSource(made, signal, use)),
+      interrupt,
+    ),
   );
-  return {
-    files: all.flatMap(({ files }) => files),
-    rows: sum(({ rows }) => rows),
-    filtered: sum(({ filtered }) => filtered),
-    badRows,
-    filledFields: union(({ filledFields }) => filledFields),
-    absentFields: union(({ absentFields }) => absentFields),
-    unmetFields:
-      unmet && [...unmet].filter((field) => moreUnmet.every((other) => other.has(field))),
-    skippedColumns: union(({ skippedColumns }) => skippedColumns),
-  };
 }
 
-function writeFiles(input: FilesInput, work: WorkOf, { call }: Job): Outcome<Written & Sharing> {
-  const { conversion } = work();
-  const all: Written[] = [];
-  const badRows: BadRow[] = [];
-  return execute<Written>(input, conversion, call, {
-    work,
-    accept(written, relocate) {
-      all.push(written);
-      for (const row of written.badRows) badRows.push(relocate(row));
-      return checkBadRows(badRows, conversion);
-    },
-    discard: ({ files }) => inTurn(files, ({ path }) => call.ports.files.remove(path)),
-  }).map((sharing) => ({ ...combine(all, badRows), ...sharing }));
+function checkSlice(definition: StoredDefinition, { slice }: RunOptions): Result<void, LakeError> {
+  const isSliced = strategyOf(definition) === 'incremental-drop-and-load';
+  if (isSliced === (slice !== undefined)) return ok();
+  return fail(
+    'invalid-options',
+    isSliced
+      ? 'Name the slice that this run replaces, as in run(source, { slice: "2027-01-04" }).'
+      : '"slice" is only for the strategy "incremental-drop-and-load".',
+  );
 }
 
-function writeInline(
-  read: Read,
-  size: number | undefined,
-  work: WorkOf,
-  { call }: Job,
-): Outcome<Written & Sharing> {
-  const { ports, interrupt, functions } = call;
-  const meter = new ProgressMeter(ports.clock, size, interrupt, call.onProgress);
-  return writeParts(
-    work(),
-    { ...ports, interrupt, functions, onProgress: (progress) => meter.update(0, progress) },
-    read,
-  ).map((written) => ({
-    ...written,
-    tasks: 1,
-    workers: 0,
-  }));
+/** Reads the files, and meanwhile enters them in the ledger. */
+function readAndNote(files: NewFiles, read: () => Outcome<Attempt>): Outcome<Attempt> {
+  const stop = new Interrupt();
+  const noting = files.note(stop);
+  return finishing(
+    () => read().andThrough(() => noting),
+    () => (stop.trigger(cancelled()), noting),
+  );
 }
 
-/** Records that share no key with the schema are the wrong records, however nullable its fields are. */
-function checkAnyKeyMet(
-  { unmetFields, filledFields, skippedColumns }: Written,
-  { columns }: Table,
-): Result<void, LakeError> {
-  const isWrong =
-    unmetFields?.length === columns.length &&
-    filledFields.length === 0 &&
-    skippedColumns.length > 0;
-  return isWrong
-    ? fail(
-        'bad-header',
-        `No record has any field of the schema. They have ${quoteAll(skippedColumns)}. Check the source and the records option.`,
-      )
-    : ok();
-}
-
-/** Writes a run's parts under one schema. If that fails, the run can be tried again under another. */
-export function writeRun(
-  input: Input | Read,
-  conversion: Conversion,
-  job: Job,
+/** Everything of a run but its commit. */
+export function loadSource(
+  run: OpenRun,
+  call: Call,
+  ledger: Ledger,
+  definition: StoredDefinition,
+  options: RunOptions,
+  use: UseInput,
 ): Outcome<WrittenSource> {
-  const { run, call, expectedFields } = job;
-  const work: WorkOf = (index, count) => ({
-    kind: 'write',
-    conversion,
-    expectedFields,
-    target: run.partTarget(index, count),
-  });
-  function write(): Outcome<Written & Sharing> {
-    if (typeof input === 'function') return writeInline(input, undefined, work, job);
-    if (input.kind === 'files') return writeFiles(input, work, job);
-    return writeInline(
-      (reading) => readInput(input, reading, call.interrupt),
-      input.size,
-      work,
-      job,
-    );
-  }
-  return planConversion(conversion)
-    .andThrough((plan) => job.check(plan))
-    .asyncAndThen(({ table, graph }) =>
-      finishing(
-        () =>
-          write()
-            .andThrough(() => call.interrupt.check())
-            .andThrough((written) => checkAnyKeyMet(written, table)),
-        (outcome) => outcome.isErr() && call.ports.files.remove(run.directory),
-      ).map((written) => ({
-        ...written,
-        schema: conversion.schema as object,
-        ontology: deriveOntology(graph, run.name.model),
-      })),
-    );
+  const load = new Load(run, call, ledger, definition, options, 'source');
+  const remembersFiles = !load.isComplete && options.slice === undefined;
+  const newFilesOf = (input: Input): Outcome<NewFiles> =>
+    input.kind === 'files' && remembersFiles
+      ? withoutLoaded(input, ledger, options.reload ?? false, call.interrupt)
+      : okAsync(allOf(input));
+  return checkSlice(definition, options).asyncAndThen(() =>
+    use(load.progress.contextOf(options.signal), (given) =>
+      newFilesOf(given).andThen((files) =>
+        readAndNote(files, () =>
+          withSchema(files.input, definition, load.state?.definition.schema, call, (conversion) =>
+            load.read(files.input, conversion),
+          ),
+        ).andThen((attempt) => load.finish(attempt, files.skippedFiles)),
+      ),
+    ),
+  );
 }
 
 /**
- * The middle of a pipeline, for hosts that wire their own: reads a source into the parts of an open
- * run, on the store's executor. The caller then commits the run, or aborts it.
+ * The middle of a pipeline, for hosts that wire their own: reads a source into an open run, on the
+ * store's executor. The caller then commits what it gives, or aborts the run.
  */
 export function writeSource(
   run: OpenRun,
-  source: Source,
-  given: Omit<PipelineDefinition, 'model' | 'entity' | 'strategy'>,
-  { signal, onProgress }: WriteOptions = {},
+  source: AnySource,
+  given: Omit<PipelineDefinition, 'model' | 'entity'>,
+  options: Omit<RunOptions, 'runId'> = {},
 ): Outcome<WrittenSource> {
-  return withSource(source, signal, (input, interrupt) =>
-    checkDefinition({ ...given, ...run.name }).asyncAndThen(({ definition, functions }) => {
-      const call = {
-        ports: run.ports,
-        splitBytes: run.settings.splitBytes,
-        interrupt,
-        functions,
-        onProgress,
-      };
-      return withSchema(input, definition, undefined, call, (conversion) =>
-        writeRun(input, conversion, { run, call, expectedFields: [], check: () => ok() }),
-      );
-    }),
+  const checked = checkOptions(runOptions, options).andThrough(({ runId }) =>
+    runId === undefined ? ok() : fail('invalid-options', 'Only Pipeline.run takes a "runId".'),
+  );
+  return withAnySource(source, checked.unwrapOr<RunOptions>({}).signal, (use, interrupt) =>
+    checked
+      .andThen(() => checkDefinition({ ...given, ...run.name }, run.settings))
+      .asyncAndThen(({ definition, functions }) =>
+        Ledger.open(run.ports, run.previous?.ledger).andThen((ledger) =>
+          withCall(run, { interrupt, functions, onProgress: options.onProgress }, (call) =>
+            loadSource(run, call, ledger, definition, options, use),
+          ),
+        ),
+      ),
   );
 }

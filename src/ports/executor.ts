@@ -23,7 +23,7 @@ export interface Session {
 export interface Executor {
   /** How many tasks it runs at once. */
   readonly workers: number;
-  /** Whether its workers can reach both. If not, the tasks run on the calling thread. */
-  canReach(source: FileSource, files: FileStore): boolean;
+  /** Whether its workers can reach the store, and any source. If not, the tasks run on the calling thread. */
+  canReach(files: FileStore, source?: FileSource): boolean;
   start(files: FileStore): Session;
 }

@@ -27,12 +27,18 @@ export interface FileStore {
   readonly location: string;
   /** The file, or the part of it from `start` up to `end`. Gives `not-found` if there is none. */
   read(path: string, range?: { readonly start: number; readonly end: number }): Outcome<Uint8Array>;
+  /**
+   * Fills `into` from its start with several parts of a file. `ranges` has the start and the end of
+   * each, in ascending order. There may be thousands, so a remote store should join near ones. Gives
+   * `corrupt` if the file ends too early.
+   */
+  readRanges(path: string, ranges: readonly number[], into: Uint8Array): Outcome<void>;
   /** The file appears whole or not at all. Of racing calls one wins, and the rest get `already-exists`. */
   create(path: string, bytes: Uint8Array): Outcome<void>;
   /** Readers see the old content or the new, never a mix. */
   replace(path: string, bytes: Uint8Array): Outcome<void>;
-  /** Starts a file that does not exist yet. */
-  openWriter(path: string): Outcome<FileWriter>;
+  /** Starts a file that does not exist yet. A scratch file need not survive a power cut. */
+  openWriter(path: string, options?: { readonly isScratch?: boolean }): Outcome<FileWriter>;
   /** Gives a file that will never change a second, unused path. */
   copy(from: string, to: string): Outcome<void>;
   /** What is directly in a folder, sorted by name. A folder that is not there is empty. */
@@ -47,6 +53,10 @@ export function checkPath(path: string): Result<string, LakeError> {
   return typeof path === 'string' && path.split('/').every(isSafe)
     ? ok(path)
     : fail('invalid-name', `${quote(String(path))} is not a path inside the store.`);
+}
+
+export function tooShort(file: string): Result<never, LakeError> {
+  return fail('corrupt', 'The file is cut off. Restore it from a backup.', { location: { file } });
 }
 
 export function byName(a: { readonly name: string }, b: { readonly name: string }): number {

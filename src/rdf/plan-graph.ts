@@ -1,9 +1,9 @@
 import type { Result } from 'neverthrow';
-import { LakeError, okUnlessMistaken, quote } from '../base/errors.js';
+import { LakeError, okUnlessMistaken, quote, quoteAll } from '../base/errors.js';
 import { MAX_COLUMNS } from '../base/limits.js';
 import { suggest } from '../base/suggest.js';
 import { elementTable } from '../formats/json/element-reader.js';
-import { type Column, findColumn, type Table } from '../model/table.js';
+import { type Column, findColumn, primaryKeyOf, type Table } from '../model/table.js';
 import { type RecordType, Refusal } from '../model/values/value-type.js';
 import { buildTable } from '../table/build-table.js';
 import { iriSafe, isAbsoluteIri } from './iri.js';
@@ -32,10 +32,23 @@ class Planner {
     this.prefixes = new Map(Object.entries({ ...STANDARD_PREFIXES, ...mapping.prefixes }));
   }
 
-  subject(table: Table, entity: string): Template | undefined {
+  subject(
+    table: Table,
+    entity: string,
+    unique: readonly string[] | undefined,
+  ): Template | undefined {
     const { base, subject } = this.mapping;
-    if (subject !== undefined) return this.template(table, subject, 'subject');
-    const keys = table.columns.filter((column) => column.primaryKey).map((column) => column.field);
+    const keys = unique ?? primaryKeyOf(table);
+    if (subject !== undefined) {
+      const template = this.template(table, subject, 'subject');
+      const used = new Set(template?.columns.map((column) => table.columns[column]!.field));
+      if (template && unique && (used.size !== keys.length || !keys.every((key) => used.has(key))))
+        this.mistake(
+          'subject',
+          `It has to use exactly the unique keys, ${quoteAll(keys)}, so that each record has one subject of its own.`,
+        );
+      return template;
+    }
     if (keys.length === 0) return undefined;
     const texts = [`${base}${iriSafe(entity)}/`, ...keys.slice(1).map(() => '/'), ''];
     return this.unlessRefused(templateOf(table, texts, keys), 'subject');
@@ -207,9 +220,10 @@ export function planGraph(
   table: Table,
   entity: string,
   mapping: RdfMapping,
+  uniqueKeys?: readonly string[],
 ): Result<GraphPlan, LakeError> {
   const planner = new Planner(mapping);
-  const subject = planner.subject(table, entity);
+  const subject = planner.subject(table, entity, uniqueKeys);
   const root = planner.node(entity, table, '', planner.iri(mapping.class, 'class'), []);
   planner.checkFieldNames();
   const { base, format = 'turtle', prefixes = {} } = mapping;

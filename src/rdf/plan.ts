@@ -38,3 +38,13 @@ export interface GraphPlan {
   /** Undefined if rows are blank nodes. */
   readonly subject: Template | undefined;
 }
+
+/** Whether a row of the right types can still be refused for a value that has to be an IRI. */
+export function takesIris({ nodes }: GraphPlan): boolean {
+  return nodes.some(({ properties }) =>
+    properties.some(({ object }) => {
+      const term = object.kind === 'elements' ? object.term : object;
+      return term.kind === 'iri' && term.template === undefined;
+    }),
+  );
+}

@@ -4,6 +4,8 @@ import { toBytes } from '../base/bytes.js';
 import { type ErrorLocation, LakeError } from '../base/errors.js';
 import type { Batch } from '../model/batch.js';
 import type { EncodedRecords } from '../model/encoded-records.js';
+import { appendInteger } from './child-links.js';
+import { iriSafe } from './iri.js';
 import { NodeWriter } from './node-writer.js';
 import { Piece } from '../base/piece.js';
 import type { GraphPlan } from './plan.js';
@@ -12,6 +14,13 @@ import { TemplateWriter } from './template-writer.js';
 import { SCHEMA_ORG } from './vocabulary.js';
 
 const ANONYMOUS = new Piece('[]');
+const END_OF_IRI = new Piece('>');
+
+/** Names rows that would be blank nodes by their slice and their number in it. */
+export interface RowNames {
+  readonly slice: string;
+  readonly first: number;
+}
 
 /** Encodes batches as RDF, one record for each row. */
 export class RowEncoder {
@@ -23,13 +32,18 @@ export class RowEncoder {
   private readonly out = new ByteBuffer();
   private ends = new Int32Array(0);
   private triples = new Int32Array(0);
-  private labels = 0;
+  private readonly slice: Piece | undefined;
+  private labels: number;
 
   /** Blank nodes are labelled from `labelPrefix`, which must be letters and digits. */
   constructor(
     private readonly plan: GraphPlan,
     private readonly labelPrefix: string,
+    names?: RowNames,
   ) {
+    this.slice =
+      names && new Piece(`<${plan.base}${iriSafe(plan.root.entity)}/${iriSafe(names.slice)}/`);
+    this.labels = names?.first ?? 0;
     const syntax = new Syntax(plan.format, plan.prefixes);
     for (const { namespace } of plan.nodes) syntax.offer(namespace, '');
     syntax.offer(plan.base, 'b');
@@ -91,7 +105,11 @@ export class RowEncoder {
 
   private writeSubject(batch: Batch, row: number): boolean {
     if (this.subject !== undefined) return this.subject.write(batch, row * batch.width, this.out);
-    if (this.needsLabels) this.out.appendText(`_:${this.labelPrefix}${this.labels++}`);
+    if (this.slice !== undefined) {
+      this.slice.appendTo(this.out);
+      appendInteger(this.out, this.labels++);
+      END_OF_IRI.appendTo(this.out);
+    } else if (this.needsLabels) this.out.appendText(`_:${this.labelPrefix}${this.labels++}`);
     else ANONYMOUS.appendTo(this.out);
     return true;
   }

@@ -13,12 +13,12 @@ import {
   showName,
   snapshotsFolder,
 } from './layout.js';
-import type { Manifest, Tombstone } from './manifest.js';
+import { type Manifest, ownPaths, type Tombstone } from './manifest.js';
 import type { Storage } from './stored-file.js';
 
 export type CatalogEntry = Manifest | Tombstone;
 
-function conflict(name: DataSetName): Result<never, LakeError> {
+export function conflict(name: DataSetName): Result<never, LakeError> {
   const reason = `Another writer changed ${quote(showName(name))} in the meantime, so nothing was committed. Try again.`;
   return fail('conflict', reason, { retryable: true });
 }
@@ -74,11 +74,30 @@ export class Catalog {
     });
   }
 
+  /** A run of the same data set as `newest`, unless it was pruned. */
+  run(newest: Manifest, sequence: number): Outcome<Manifest | undefined> {
+    return this.entry(newest, sequence)
+      .orElse(unlessMissing)
+      .map((entry) =>
+        entry?.kind !== 'deleted' && entry?.dataSetId === newest.dataSetId ? entry : undefined,
+      );
+  }
+
+  oldest(newest: Manifest): Outcome<Manifest> {
+    return steps(this, async function* () {
+      for (const sequence of yield* this.sequences(newest)) {
+        const run = yield* this.run(newest, sequence);
+        if (run) return ok(run);
+      }
+      return ok(newest);
+    });
+  }
+
   /** Commits `entry` as the successor of `previous`, unless a deletion has taken that or the entry's files. */
   append(entry: CatalogEntry, previous: CatalogEntry | undefined): Outcome<void> {
     const path = manifestPath(entry, entry.sequence);
     return steps(this, async function* () {
-      // A deletion frees the numbers again, so a free number alone does not prove that nothing happened.
+      // A deletion or a prune frees numbers again, so a free number alone does not prove that nothing happened.
       if ((yield* this.head(entry))?.run !== previous?.run || !(yield* this.hasFiles(entry)))
         return conflict(entry);
       const created = await createSealed(this.storage, path, entry);
@@ -86,10 +105,7 @@ export class Catalog {
       if (created.isErr() && !(yield* this.holds(entry))) {
         return created.error.code === 'already-exists' ? conflict(entry) : err(created.error);
       }
-      const isFirst = previous === undefined || previous.kind === 'deleted';
-      if ((await (isFirst ? this.hasFiles(entry) : this.holds(previous))).unwrapOr(true))
-        return ok();
-      // A whole deletion ran between the check and the write.
+      if ((await this.stands(entry, previous)).unwrapOr(true)) return ok();
       yield* this.storage.files.remove(path);
       return conflict(entry);
     });
@@ -114,7 +130,7 @@ export class Catalog {
       }
       if (head === undefined && folders.length === 0) return noDataSet(name);
       const sequence = (head?.sequence ?? 0) + 1;
-      yield* this.append({ ...name, kind: 'deleted', sequence, run }, head);
+      yield* this.append({ ...name, kind: 'deleted', sequence, run, parent: head?.run }, head);
       yield* files.remove(snapshotsFolder(name));
       for (const folder of folders) yield* files.remove(folder);
       for (const old of yield* this.sequences(name))
@@ -123,13 +139,27 @@ export class Catalog {
     });
   }
 
+  /** Whether an entry that was just written is part of the history, and did not take a number that was freed. */
+  private stands(entry: CatalogEntry, previous: CatalogEntry | undefined): Outcome<boolean> {
+    return steps(this, async function* () {
+      if (previous && previous.kind !== 'deleted' && (yield* this.holds(previous))) return ok(true);
+      const head = yield* this.head(entry);
+      if (head?.run === entry.run)
+        return entry.kind === 'deleted' && previous ? ok(false) : this.hasFiles(entry);
+      const next = yield* this.entry(entry, entry.sequence + 1).orElse(unlessMissing);
+      // Entries go oldest first, so one that outlasts its successor was written too late.
+      return ok(next ? next.parent === entry.run : !(yield* this.holds(entry)));
+    });
+  }
+
+  /** Whether a run's own files are there. It takes one folder as proof of the others. */
   private hasFiles(entry: CatalogEntry): Outcome<boolean> {
     if (entry.kind === 'deleted') return okAsync(true);
-    const paths = (entry.files.length > 0 ? entry.files : [entry.ontology]).map(({ path }) => path);
-    const folder = paths[0]!.replace(/\/[^/]*$/, '');
-    return this.storage.files.list(folder).map((found) => {
-      const present = new Set(found.map(({ name }) => `${folder}/${name}`));
-      return paths.every((path) => present.has(path));
+    const [first, ...others] = ownPaths(entry);
+    const folder = first!.replace(/[^/]*$/, '');
+    return this.storage.files.list(folder.slice(0, -1)).map((found) => {
+      const present = new Set(found.map(({ name }) => folder + name));
+      return [first!, ...others].every((path) => !path.startsWith(folder) || present.has(path));
     });
   }
 

@@ -1,17 +1,26 @@
-import { ok, okAsync } from 'neverthrow';
+import { ok } from 'neverthrow';
+import * as v from 'valibot';
 import { checkKind } from '../base/arguments.js';
-import { concatBytes, toText } from '../base/bytes.js';
 import { checkOptions, optionsOf } from '../base/options.js';
-import { contained, type Outcome, steps } from '../base/results.js';
+import { contained, finishing, type Outcome, steps } from '../base/results.js';
+import type { PlainRecord } from '../model/records.js';
 import { partExtension } from '../partition/part-cutter.js';
 import type { FileStore } from '../ports/file-store.js';
-import { Catalog, noDataSet } from './catalog.js';
+import type { Change } from '../rows/changes.js';
+import { currentRows, type FoundRow, lookUp } from '../rows/current-rows.js';
+import { type Batches, unwrapped } from '../rows/read-rows.js';
+import { Crew } from '../work/crew.js';
+import { Interrupt } from '../work/interrupt.js';
+import { Catalog } from './catalog.js';
+import { changesSince, findRun, type RunRef, runRef } from './history.js';
 import { type DataSetName, nameRules, newId } from './layout.js';
 import type { GraphFolder, Manifest } from './manifest.js';
 import { OpenRun, type StorePorts } from './open-run.js';
 import type { PartFile } from './part-writer.js';
 import { portableClock, portableCodec } from './portable.js';
-import { readStoredFile } from './read-stored-file.js';
+import { prune, type PruneOptions, pruneOptions, type PruneReport } from './prune.js';
+import { readStoredText } from './read-stored-file.js';
+import { rollBack } from './roll-back.js';
 import { saveSettings, settingRules, type StoreSettings } from './settings.js';
 import { wholeGraph } from './snapshot.js';
 import type { StoredFile } from './stored-file.js';
@@ -35,6 +44,22 @@ export interface Snapshot {
   readonly files: readonly PartFile[];
 }
 
+export interface AsOf {
+  /** By default the newest run. */
+  readonly asOf?: RunRef;
+}
+
+export interface Since {
+  readonly since?: RunRef;
+}
+
+export interface LookedUp extends FoundRow {
+  /** The id of the run that wrote it, unless that has been pruned. */
+  readonly run: string | undefined;
+}
+
+const asOfOptions = optionsOf<AsOf>({ asOf: v.optional(runRef) });
+const sinceOptions = optionsOf<Since>({ since: v.optional(runRef) });
 const settingChanges = optionsOf(settingRules);
 const dataSetName = optionsOf(nameRules);
 
@@ -124,35 +149,92 @@ export class DataStore {
     );
   }
 
-  /** The current graph of a data set. */
-  snapshot(name: DataSetName): Outcome<Snapshot> {
-    return steps(this, async function* () {
-      const newest = yield* this.catalog.newest(yield* this.named(name));
-      if (newest === undefined) return noDataSet(name);
-      const folder = yield* wholeGraph(this.ports, this.catalog, newest);
-      return ok({
-        run: newest.run,
+  /** The graph of a data set, now or as of an earlier run. */
+  snapshot(name: DataSetName, options: AsOf = {}): Outcome<Snapshot> {
+    return this.runAsOf(name, options).andThen((run) =>
+      this.wholeGraph(run).map((folder) => ({
+        run: run.run,
         directory: folder.directory,
         loadPath: this.loadPath(folder),
         files: folder.files,
-      });
+      })),
+    );
+  }
+
+  /** The records of a data set, now or as of an earlier run. */
+  rows(name: DataSetName, options: AsOf = {}): Batches<PlainRecord> {
+    return unwrapped(() =>
+      this.runAsOf(name, options).andThen((run) => currentRows(this.ports, run)),
+    );
+  }
+
+  /** The record with a key, which is a value, a list of values, or a record that has them. */
+  lookup(name: DataSetName, key: unknown, options: AsOf = {}): Outcome<LookedUp | undefined> {
+    return this.runAsOf(name, options).andThen((asOf) =>
+      lookUp(this.ports, asOf, key).andThen((found) =>
+        found
+          ? this.catalog.run(asOf, found.sequence).map((writer) => ({ ...found, run: writer?.run }))
+          : ok(undefined),
+      ),
+    );
+  }
+
+  /** What each run after `since` did to the records, oldest first. */
+  changes(name: DataSetName, options: Since = {}): Batches<Change> {
+    return unwrapped(() =>
+      checkOptions(sinceOptions, options).asyncAndThen(({ since }) =>
+        this.named(name).andThen((checked) =>
+          changesSince(this.ports, this.catalog, checked, since),
+        ),
+      ),
+    );
+  }
+
+  /** Commits a new run that has the graph, the rows and the source's progress of an earlier one. */
+  rollback(name: DataSetName, to: RunRef): Outcome<Manifest> {
+    return steps(this, async function* () {
+      const target = yield* this.runAsOf(name, { asOf: yield* checkOptions(runRef, to) });
+      const run = yield* this.beginRun(name);
+      return rollBack(run, target, target.ontology && (yield* this.wholeGraph(target)));
     });
+  }
+
+  /** Removes old runs, if asked to, and whatever no kept run needs. */
+  prune(name: DataSetName, options: PruneOptions = {}): Outcome<PruneReport> {
+    return checkOptions(pruneOptions, options).asyncAndThen((checked) =>
+      this.runAsOf(name, {}).andThen((newest) => prune(this.ports, this.catalog, newest, checked)),
+    );
   }
 
   /** The text of a file that a report, manifest or snapshot lists, checked and without its gzip. */
   readText(file: StoredFile): Outcome<string> {
-    const chunks: Uint8Array[] = [];
-    return checkKind(file, 'crc32', 'a file that a report, a manifest or a snapshot lists')
-      .asyncAndThen(() =>
-        readStoredFile(this.ports, file, (bytes) => okAsync(void chunks.push(bytes))),
-      )
-      .map(() => toText(concatBytes(chunks)));
+    return checkKind(
+      file,
+      'crc32',
+      'a file that a report, a manifest or a snapshot lists',
+    ).asyncAndThen(() => readStoredText(this.ports, file));
   }
 
   /** Removes a data set with all its runs. A run of it that is under way gets `conflict`. */
   deleteDataSet(name: DataSetName): Outcome<void> {
     return this.named(name).andThen((checked) =>
       this.catalog.delete(checked, newId(this.ports.clock.now())),
+    );
+  }
+
+  private runAsOf(name: DataSetName, options: AsOf): Outcome<Manifest> {
+    return checkOptions(asOfOptions, options).asyncAndThen(({ asOf }) =>
+      this.named(name).andThen((checked) => findRun(this.catalog, checked, asOf)),
+    );
+  }
+
+  private wholeGraph(run: Manifest): Outcome<GraphFolder> {
+    const { ports, current } = this;
+    const crew = new Crew(ports.files);
+    const site = { ports, splitBytes: current.splitBytes, crew, interrupt: new Interrupt() };
+    return finishing(
+      () => wholeGraph(site, this.catalog, run, current.maxFileBytes),
+      () => crew.stop(),
     );
   }
 

@@ -14,7 +14,7 @@ export function ontologyPath(directory: string, { model }: DataSetName): string 
 export function describeFolder(
   storage: Storage,
   dataSet: DataSetName & { dataSetId: string },
-  folder: GraphFolder,
+  folder: GraphFolder & Required<Pick<GraphFolder, 'ontology'>>,
 ): Outcome<GraphFolder> {
   const { directory, files, format, compress, ontology } = folder;
   const trig = describeLinkedDataSet({

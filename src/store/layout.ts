@@ -64,3 +64,11 @@ export function newId(now: number): string {
   const time = new Date(now).toISOString().replace(/[-:.]/g, '');
   return `${time}-${toHex(crypto.getRandomValues(new Uint8Array(5)))}`;
 }
+
+/** When a run or a snapshot began, by its folder's name. NaN for any other name. */
+export function timeOfId(name: string): number {
+  const [, ...parts] =
+    /^(?:snapshot-)?(\d{4})(\d\d)(\d\d)T(\d\d)(\d\d)(\d\d)(\d{3})Z-/.exec(name) ?? [];
+  const [year = NaN, month = NaN, ...rest] = parts.map(Number);
+  return Date.UTC(year, month - 1, ...rest);
+}

@@ -1,33 +1,11 @@
+import type { Counts } from '../model/counts.js';
 import type { RdfFormat } from '../model/encoded-records.js';
+import type { KeptRows } from './kept-rows.js';
 import type { DataSetName } from './layout.js';
+import type { LedgerState } from './ledger.js';
+import { pathsListedIn } from './listed-files.js';
 import type { PartFile } from './part-writer.js';
 import type { StoredFile } from './stored-file.js';
-
-/** What became of the records that a run read. All but `missing` add up to `read`. */
-export interface Counts {
-  readonly read: number;
-  readonly inserted: number;
-  readonly updated: number;
-  readonly unchanged: number;
-  readonly deleted: number;
-  readonly stale: number;
-  readonly rejected: number;
-  readonly filtered: number;
-  /** The part of `deleted` that was removed for being absent from the input. */
-  readonly missing: number;
-}
-
-export const NO_COUNTS: Counts = {
-  read: 0,
-  inserted: 0,
-  updated: 0,
-  unchanged: 0,
-  deleted: 0,
-  stale: 0,
-  rejected: 0,
-  filtered: 0,
-  missing: 0,
-};
 
 /** A folder of RDF: a run's, or a snapshot's. */
 export interface GraphFolder {
@@ -36,20 +14,35 @@ export interface GraphFolder {
   readonly format: RdfFormat;
   readonly compress: boolean;
   readonly files: readonly PartFile[];
-  readonly ontology: StoredFile & { readonly iri: string };
+  /** A run that keeps only rows has none, and no files. */
+  readonly ontology?: StoredFile & { readonly iri: string };
   /** The folder's flds.trig, which only a whole graph has. */
   readonly descriptor?: StoredFile;
 }
 
+/** What a run hands on to the next, besides its graph. */
+export interface Carried {
+  readonly kept?: KeptRows;
+  readonly ledger?: LedgerState;
+  /** How far the source has been read. */
+  readonly cursor?: unknown;
+  /** JSON that the writer wants back on its next run. A pipeline keeps its definition here. */
+  readonly state?: unknown;
+}
+
 /** The record of one committed run. Creating it is the commit. */
-export interface Manifest extends DataSetName, GraphFolder {
+export interface Manifest extends DataSetName, GraphFolder, Carried {
   /** Tells this data set from a deleted one of the same name. */
   readonly dataSetId: string;
   readonly sequence: number;
   readonly run: string;
+  /** The id of the catalog's entry before this one. */
+  readonly parent?: string;
   readonly commitToken: string;
   /** Whether `files` hold the whole graph, or what this run added to it. */
   readonly kind: 'whole' | 'change';
+  /** The triples that a `change` takes out of the graph, before it adds those of `files`. */
+  readonly removed: readonly PartFile[];
   /** The sequence of the newest run, up to this one, that holds a whole graph. */
   readonly wholeSince: number;
   readonly startedAt: string;
@@ -57,8 +50,8 @@ export interface Manifest extends DataSetName, GraphFolder {
   readonly counts: Counts;
   /** The size of the data set after this run. */
   readonly totals: { readonly rows: number; readonly triples: number };
-  /** JSON that the writer wants back on its next run. A pipeline keeps its definition here. */
-  readonly state?: unknown;
+  /** Stands in the run's folder if nothing else does, since a deletion is told by the folder's loss. */
+  readonly marker?: StoredFile;
 }
 
 /** Stands in a manifest's place while its data set is being deleted. */
@@ -66,8 +59,16 @@ export interface Tombstone extends DataSetName {
   readonly kind: 'deleted';
   readonly sequence: number;
   readonly run: string;
+  readonly parent?: string;
 }
 
 export function countTriples(files: readonly PartFile[]): number {
   return files.reduce((total, { triples }) => total + triples, 0);
+}
+
+/** The files that a run wrote itself, with its parts first. */
+export function ownPaths(manifest: Manifest): string[] {
+  return [...pathsListedIn([manifest.files, manifest])].filter((path) =>
+    path.includes(`/${manifest.run}/`),
+  );
 }

@@ -8,6 +8,7 @@ import {
   type FileStore,
   type FileWriter,
   type FolderEntry,
+  tooShort,
 } from '../ports/file-store.js';
 
 /** Keeps a store in memory, for browsers and tests. */
@@ -22,6 +23,20 @@ export class MemoryFileStore implements FileStore {
   ): Outcome<Uint8Array> {
     return this.at(path, () =>
       this.get(path).map((bytes) => bytes.slice(range?.start, range?.end)),
+    );
+  }
+
+  readRanges(path: string, ranges: readonly number[], into: Uint8Array): Outcome<void> {
+    return this.at(path, () =>
+      this.get(path).andThen((bytes) => {
+        if (ranges.at(-1)! > bytes.length) return tooShort(path);
+        for (let index = 0, at = 0; index < ranges.length; index += 2) {
+          const part = bytes.subarray(ranges[index], ranges[index + 1]);
+          into.set(part, at);
+          at += part.length;
+        }
+        return ok();
+      }),
     );
   }
 

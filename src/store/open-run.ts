@@ -1,8 +1,9 @@
-import { errAsync, ok } from 'neverthrow';
+import { errAsync, ok, okAsync, type Result } from 'neverthrow';
 import { toBytes } from '../base/bytes.js';
 import { type Chunks, forEachChunk } from '../base/chunks.js';
 import { fail, LakeError } from '../base/errors.js';
-import { finishing, type Outcome, steps } from '../base/results.js';
+import { finishing, type Outcome } from '../base/results.js';
+import { type Counts, NO_COUNTS } from '../model/counts.js';
 import { partExtension } from '../partition/part-cutter.js';
 import type { Clock } from '../ports/clock.js';
 import type { Executor } from '../ports/executor.js';
@@ -13,11 +14,11 @@ import type { Catalog, CatalogEntry } from './catalog.js';
 import { describeFolder, ontologyPath } from './describe-folder.js';
 import { curatedFolder, type DataSetName, enrichedFolder, newId } from './layout.js';
 import {
-  type Counts,
+  type Carried,
   countTriples,
   type GraphFolder,
   type Manifest,
-  NO_COUNTS,
+  ownPaths,
 } from './manifest.js';
 import { type PartFile, type PartTarget, PartWriter } from './part-writer.js';
 import type { StoreSettings } from './settings.js';
@@ -30,16 +31,19 @@ export interface StorePorts extends Storage {
   readonly executor?: Executor;
 }
 
-export interface RunContent {
+export interface RunContent extends Carried {
   readonly files: readonly PartFile[];
-  readonly ontology: Ontology;
+  /** Only a run that keeps rows may be without one. */
+  readonly ontology?: Ontology;
   /** Default `turtle`. */
   readonly format?: RdfFormat;
   /** A `change` adds to the graph so far. The default, `whole`, replaces it. */
   readonly kind?: Manifest['kind'];
   /** By default each record of the files counts as read and inserted. */
   readonly counts?: Partial<Counts>;
-  readonly state?: unknown;
+  readonly removed?: readonly PartFile[];
+  /** How many the data set has afterwards, if that does not follow from the counts. */
+  readonly rows?: number;
 }
 
 /** A run that is being written. Nobody sees it until `commit`. */
@@ -49,7 +53,10 @@ export class OpenRun {
   readonly directory: string;
   /** The commit that this run builds on. */
   readonly previous: Manifest | undefined;
-  private readonly enriched: string;
+  /** The number that its commit will have. */
+  readonly sequence: number;
+  /** The folder of its rows and attachments, relative to the store. */
+  readonly enriched: string;
   private readonly startedAt: number;
   private readonly writers: PartWriter[] = [];
   private closing: Promise<void> | undefined;
@@ -65,6 +72,7 @@ export class OpenRun {
     this.id = newId(this.startedAt);
     this.directory = `${curatedFolder(name)}/${this.id}`;
     this.enriched = `${enrichedFolder(name)}/${this.id}`;
+    this.sequence = (head?.sequence ?? 0) + 1;
     this.previous = head?.kind === 'deleted' ? undefined : head;
   }
 
@@ -110,6 +118,24 @@ export class OpenRun {
     return committing;
   }
 
+  /** The previous manifest under the names of an earlier run, which may have been pruned. */
+  asOf({ run, sequence }: Pick<Manifest, 'run' | 'sequence'>): Manifest {
+    const previous = this.previous!;
+    const directory = `${curatedFolder(this.name)}/${run}`;
+    return {
+      ...previous,
+      run,
+      sequence,
+      directory,
+      commitToken: `${previous.dataSetId}:${sequence}`,
+    };
+  }
+
+  /** Whether another writer has committed since this run began, so that it cannot. */
+  isOvertaken(): Outcome<boolean> {
+    return this.catalog.head(this.name).map((head) => head?.run !== this.head?.run);
+  }
+
   /** Removes the run's files. Once a commit has begun, it only waits for that. */
   abort(): Promise<void> {
     return (this.closing ??= this.removeFiles());
@@ -121,54 +147,66 @@ export class OpenRun {
     await this.ports.files.remove(this.enriched);
   }
 
-  private prepare({
+  private checkContent({
     files,
+    removed = [],
     ontology,
     format = 'turtle',
-    state,
-    ...content
-  }: RunContent): Outcome<Manifest> {
-    const { name, directory, previous, ports } = this;
-    const { compress } = this.settings;
+    kind,
+    kept,
+  }: RunContent): Result<void, LakeError> {
+    const base = kind === 'change' ? this.previous : undefined;
+    const extension = partExtension(format, this.settings.compress);
+    const isIn = (folder: string) => (file: PartFile) =>
+      file.path.startsWith(`${this.directory}/${folder}.${extension}/`);
+    if (ontology ? !isAbsoluteIri(ontology.iri) : !kept)
+      return fail('invalid-options', "The ontology's iri must be a valid, absolute IRI.");
+    if (!kept && (base?.kept || removed.length > 0))
+      return fail(
+        'invalid-options',
+        'A change to this data set has to keep its rows. Commit all that writeSource gives.',
+      );
+    return files.every(isIn('rdf')) &&
+      removed.every(isIn('removed')) &&
+      (base?.format ?? format) === format
+      ? ok()
+      : fail(
+          'invalid-options',
+          `The files must be this run's own, and all of the data set in the format "${format}".`,
+        );
+  }
+
+  private describe(
+    { files, ontology, format = 'turtle' }: RunContent,
+    dataSetId: string,
+    isWhole: boolean,
+  ): Outcome<GraphFolder> {
+    const { name, directory, ports } = this;
+    const folder = { directory, format, compress: this.settings.compress, files };
+    if (ontology === undefined) return okAsync(folder);
+    return createFile(ports, ontologyPath(directory, name), toBytes(ontology.trig))
+      .map((stored) => ({ ...folder, ontology: { ...stored, iri: ontology.iri } }))
+      .andThen((made) =>
+        isWhole ? describeFolder(ports, { ...name, dataSetId }, made) : okAsync<GraphFolder>(made),
+      );
+  }
+
+  private prepare(content: RunContent): Outcome<Manifest> {
+    const { name, previous, ports, sequence } = this;
+    const { files, removed = [], kept, ledger, cursor, state } = content;
     const base = content.kind === 'change' ? previous : undefined;
     const records = files.reduce((total, file) => total + file.records, 0);
     const counts = { ...NO_COUNTS, read: records, inserted: records, ...content.counts };
     const dataSetId = previous?.dataSetId ?? this.id;
-    const sequence = (this.head?.sequence ?? 0) + 1;
-    const partsFolder = `${directory}/rdf.${partExtension(format, compress)}/`;
 
-    return steps(this, async function* () {
-      if (!isAbsoluteIri(ontology.iri))
-        return fail('invalid-options', "The ontology's iri must be a valid, absolute IRI.");
-      if (
-        !files.every(({ path }) => path.startsWith(partsFolder)) ||
-        (base && base.format !== format)
-      ) {
-        return fail(
-          'invalid-options',
-          `The files must be this run's own, and all of the data set in the format "${format}".`,
-        );
-      }
-      const stored = yield* createFile(
-        ports,
-        ontologyPath(directory, name),
-        toBytes(ontology.trig),
-      );
-      const folder: GraphFolder = {
-        directory,
-        format,
-        compress,
-        files,
-        ontology: { ...stored, iri: ontology.iri },
-      };
-      const described = base
-        ? folder
-        : yield* describeFolder(ports, { ...name, dataSetId }, folder);
-      return ok<Manifest>({
+    return this.checkContent(content)
+      .asyncAndThen(() => this.describe(content, dataSetId, base === undefined))
+      .map((folder): Manifest => ({
         ...name,
         dataSetId,
         sequence,
         run: this.id,
+        parent: this.head?.run,
         commitToken: `${dataSetId}:${sequence}`,
         kind: base ? 'change' : 'whole',
         wholeSince: base?.wholeSince ?? sequence,
@@ -176,12 +214,23 @@ export class OpenRun {
         committedAt: new Date(ports.clock.now()).toISOString(),
         counts,
         totals: {
-          rows: (base?.totals.rows ?? 0) + counts.inserted,
-          triples: (base?.totals.triples ?? 0) + countTriples(files),
+          rows: content.rows ?? (base?.totals.rows ?? 0) + counts.inserted - counts.deleted,
+          triples: (base?.totals.triples ?? 0) + countTriples(files) - countTriples(removed),
         },
-        ...described,
+        ...folder,
+        removed,
+        kept,
+        ledger,
+        cursor,
         state,
-      });
-    });
+      }))
+      .andThen((manifest) =>
+        ownPaths(manifest).length > 0
+          ? ok(manifest)
+          : createFile(ports, `${this.enriched}/unchanged`, new Uint8Array()).map((marker) => ({
+              ...manifest,
+              marker,
+            })),
+      );
   }
 }

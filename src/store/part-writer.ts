@@ -19,10 +19,22 @@ export interface PartTarget {
   /** Writer `index` of `count` takes every `count`th part number, so writers need not confer. */
   readonly index: number;
   readonly count: number;
+  /** What the folder of parts is called, without its extension. Default `rdf`. */
+  readonly folder?: string;
 }
 
-export function partPath(directory: string, number: number, extension: string): string {
-  return `${directory}/rdf.${extension}/${partName(number, extension)}`;
+export function partPath(
+  directory: string,
+  number: number,
+  extension: string,
+  folder = 'rdf',
+): string {
+  return `${directory}/${folder}.${extension}/${partName(number, extension)}`;
+}
+
+/** Blank nodes' labels differ between runs and tasks, so that parts can be joined into one document. */
+export function labelPrefixOf({ directory, index }: PartTarget): string {
+  return `b${directory.slice(-8)}t${index}n`;
 }
 
 /** Streams records into parts in a store. Wait for each call before making the next. */
@@ -66,11 +78,12 @@ export class PartWriter {
   }
 
   private openPart({ format, header }: EncodedRecords): Outcome<void> {
-    const { directory, compress, index, count } = this.target;
+    const { directory, compress, index, count, folder } = this.target;
     const path = partPath(
       directory,
       index + this.closed.length * count,
       partExtension(format, compress),
+      folder,
     );
     return StoredFileWriter.open(this.storage, path).andThen((writer) => {
       this.open = { writer, uncompressedBytes: 0, records: 0, triples: 0 };

@@ -1,4 +1,5 @@
-import { ok } from 'neverthrow';
+import { ok, okAsync } from 'neverthrow';
+import { concatBytes, toText } from '../base/bytes.js';
 import { chunksOf, forEachChunk, transformed } from '../base/chunks.js';
 import type { Outcome } from '../base/results.js';
 import { damaged } from './documents.js';
@@ -29,5 +30,12 @@ export function readStoredFile(
     : stored;
   return forEachChunk(content, take).andThen(() =>
     hexChecksum(crc32) === file.crc32 ? ok() : damaged(path, 'it fails its checksum.'),
+  );
+}
+
+export function readStoredText(storage: Storage, file: StoredFile): Outcome<string> {
+  const chunks: Uint8Array[] = [];
+  return readStoredFile(storage, file, (bytes) => okAsync(void chunks.push(bytes))).map(() =>
+    toText(concatBytes(chunks)),
   );
 }

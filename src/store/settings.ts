@@ -14,10 +14,13 @@ export interface StoreSettings extends Required<PartitionOptions> {
   readonly description: string;
   /** The store's root as a database sees it, if that is elsewhere. Load paths are given under it. */
   readonly alternateLocation: string | null;
+  /** Whether a full refresh removes duplicates only within each worker's share of the input. */
+  readonly dedupePerExecutor: boolean;
 }
 
 export const settingRules: OptionRules<Partial<StoreSettings>> = {
   ...partitionRules,
+  dedupePerExecutor: v.optional(v.boolean()),
   title: v.optional(v.string()),
   description: v.optional(v.string()),
   alternateLocation: v.nullish(
@@ -32,6 +35,7 @@ const DEFAULTS: StoreSettings = {
   maxFileBytes: DEFAULT_MAX_FILE_BYTES,
   compress: true,
   splitBytes: DEFAULT_SPLIT_BYTES,
+  dedupePerExecutor: false,
 };
 
 function readSettings(files: FileStore): Outcome<StoreSettings | undefined> {

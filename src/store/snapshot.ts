@@ -1,15 +1,20 @@
 import { err, ok, okAsync, safeTry } from 'neverthrow';
+import { fail, quote } from '../base/errors.js';
 import { finishing, type Outcome } from '../base/results.js';
 import { partExtension } from '../partition/part-cutter.js';
+import { mergeByHash } from '../rows/run-merges.js';
+import type { Site } from '../work/crew.js';
 import type { Catalog } from './catalog.js';
 import { describeFolder, ontologyPath } from './describe-folder.js';
 import { createSealed, damaged, readSealed, unlessMissing } from './documents.js';
-import { curatedFolder, manifestPath, newId, snapshotsFolder } from './layout.js';
+import { curatedFolder, manifestPath, newId, showName, snapshotsFolder } from './layout.js';
+import { Ledger } from './ledger.js';
 import type { GraphFolder, Manifest } from './manifest.js';
-import type { StorePorts } from './open-run.js';
 import { type PartFile, partPath } from './part-writer.js';
 import { readStoredFile } from './read-stored-file.js';
 import { type Storage, streamFile } from './stored-file.js';
+
+type Destination = Pick<GraphFolder, 'directory' | 'format' | 'compress'>;
 
 /** A part from before `compress` was edited has to be rewritten to match the others. */
 function copyPart(storage: Storage, part: PartFile, path: string): Outcome<PartFile> {
@@ -21,52 +26,84 @@ function copyPart(storage: Storage, part: PartFile, path: string): Outcome<PartF
   }));
 }
 
-function gather(
+export function copyParts(
   storage: Storage,
-  runs: readonly Manifest[],
-  directory: string,
-): Outcome<GraphFolder> {
-  const newest = runs.at(-1)!;
-  const { format, compress } = newest;
+  parts: readonly PartFile[],
+  { directory, format, compress }: Destination,
+  folder?: string,
+): Outcome<PartFile[]> {
+  const extension = partExtension(format, compress);
   return safeTry(async function* () {
-    if (runs.length !== newest.sequence - newest.wholeSince + 1) {
-      return damaged(
-        manifestPath(newest, newest.sequence),
-        'a manifest that it builds on is missing.',
-      );
-    }
     const files: PartFile[] = [];
-    for (const part of runs.flatMap((run) => run.files)) {
+    for (const part of parts)
       files.push(
-        yield* copyPart(
-          storage,
-          part,
-          partPath(directory, files.length, partExtension(format, compress)),
-        ),
+        yield* copyPart(storage, part, partPath(directory, files.length, extension, folder)),
       );
-    }
-    const ontology = { ...newest.ontology, path: ontologyPath(directory, newest) };
-    yield* storage.files.copy(newest.ontology.path, ontology.path);
-    return describeFolder(storage, newest, { directory, format, compress, files, ontology });
+    return ok(files);
   });
+}
+
+/** The parts of every run since the last whole graph. */
+function partsOfRuns(catalog: Catalog, newest: Manifest): Outcome<PartFile[]> {
+  return catalog
+    .runs(newest, newest.wholeSince)
+    .andThen((runs) =>
+      runs.length === newest.sequence - newest.wholeSince + 1
+        ? ok(runs.flatMap((run) => run.files))
+        : damaged(
+            manifestPath(newest, newest.sequence),
+            'a manifest that it builds on is missing.',
+          ),
+    );
+}
+
+/** Rows with keys are written out anew. Without keys, the parts that there are will do. */
+function writeParts(
+  site: Site,
+  catalog: Catalog,
+  run: Manifest,
+  destination: Destination & { maxFileBytes: number },
+): Outcome<readonly PartFile[]> {
+  const { ports } = site;
+  const { kept } = run;
+  if (kept?.shape.keys) {
+    const target = { shape: kept.shape, parts: destination, rows: { stem: '', sequence: 0 } };
+    return mergeByHash(site, target, { segments: kept.segments }, { graph: 'whole' }).map(
+      ({ files }) => files,
+    );
+  }
+  const parts = kept
+    ? Ledger.open(ports, run.ledger).map(({ slices }) => slices.flatMap(([, slice]) => slice.parts))
+    : partsOfRuns(catalog, run);
+  return parts.andThen((found) => copyParts(ports, found, destination));
 }
 
 /** A folder with the whole graph as of a run: the run's own, or else one that is built once. */
 export function wholeGraph(
-  ports: StorePorts,
+  site: Site,
   catalog: Catalog,
   run: Manifest,
+  maxFileBytes: number,
 ): Outcome<GraphFolder> {
+  const { ports } = site;
+  const { format, compress, ontology: stored } = run;
+  if (stored === undefined) {
+    const reason = `${quote(showName(run))} has rows but no graph. Add rdf to its definition, and call remap.`;
+    return okAsync().andThen(() => fail('no-graph', reason));
+  }
   if (run.kind === 'whole') return okAsync(run);
   const record = `${snapshotsFolder(run)}/${run.run}.json`;
   const recorded = (): Outcome<GraphFolder | undefined> =>
     readSealed<GraphFolder>(ports, record).orElse(unlessMissing);
   const directory = `${curatedFolder(run)}/snapshot-${newId(ports.clock.now())}`;
+  const ontology = { ...stored, path: ontologyPath(directory, run) };
 
   const build = (): Outcome<GraphFolder> =>
-    catalog
-      .runs(run, run.wholeSince)
-      .andThen((runs) => gather(ports, runs, directory))
+    writeParts(site, catalog, run, { directory, format, compress, maxFileBytes })
+      .andThrough(() => ports.files.copy(stored.path, ontology.path))
+      .andThen((files) =>
+        describeFolder(ports, run, { directory, format, compress, files, ontology }),
+      )
       .andThrough((folder) => createSealed(ports, record, folder))
       // Another caller may have built it first.
       .orElse((error) =>

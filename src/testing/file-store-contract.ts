@@ -42,6 +42,18 @@ export const fileStoreContract: readonly ContractCheck<FileStore>[] = [
     },
   },
   {
+    name: 'reads several ranges into one buffer, and refuses any past the end',
+    async check(files) {
+      const writer = await succeeds(files.openWriter('a/scratch', { isScratch: true }));
+      await succeeds(writer.write(toBytes('0123456789')).andThen(() => writer.finish()));
+      const buffer = toBytes('-------');
+      await succeeds(files.readRanges('a/scratch', [1, 3, 3, 4, 8, 10], buffer.subarray(1)));
+      assert.equal(toText(buffer), '-12389-');
+      assert.equal(await codeOf(files.readRanges('a/scratch', [8, 11], buffer)), 'corrupt');
+      assert.equal(await codeOf(files.readRanges('a/other', [0, 1], buffer)), 'not-found');
+    },
+  },
+  {
     name: 'lets exactly one of several racing creates win',
     async check(files) {
       const contents = ['0', '1', '2', '3', '4', '5'].map((digit) => digit.repeat(10_000));
@@ -121,6 +133,7 @@ export const fileStoreContract: readonly ContractCheck<FileStore>[] = [
       for (const path of ['../x', 'a/../../x', '/x', '', '.', 'a//x', '..\\x', 'C:x', 'a/\0']) {
         const calls = [
           files.read(path),
+          files.readRanges(path, [0, 1], bytes),
           files.create(path, bytes),
           files.replace(path, bytes),
           files.openWriter(path),

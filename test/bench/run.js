@@ -4,11 +4,13 @@ import { join } from 'node:path';
 import { generate } from './generate.js';
 import { measure } from './measure.js';
 import { checkSameGraph } from './same-graph.js';
-import { SHAPES } from './shapes.js';
+import { changesTo, SHAPES } from './shapes.js';
 import { WORKLOADS } from './workloads.js';
 
 const SAMPLE_ROWS = 2000;
 const RUNS = 7;
+const CHANGE_FILES = 8;
+const ROWS_PER_CHANGE = 20_000;
 
 const names = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(WORKLOADS);
 const unknown = names.filter((name) => !(name in WORKLOADS));
@@ -29,6 +31,16 @@ async function inputOf(shape, rows, extension) {
   return join(folder, files.length === 1 ? files[0] : files[0].replace(/\d+/, '*'));
 }
 
+/** The input of a job, and the files of changes that follow it, if it has any. */
+async function inputsOf({ shape, extension, hasChanges }, rows) {
+  const input = await inputOf(shape, rows, extension);
+  if (!hasChanges) return { rows, input };
+  const folder = join(scratch, `${shape}-${rows}-changes`);
+  const count = CHANGE_FILES * Math.min(ROWS_PER_CHANGE, rows / 10);
+  await generate(changesTo(SHAPES[shape], rows, CHANGE_FILES), count, folder);
+  return { rows, input, changes: readdirSync(folder).map((name) => join(folder, name)) };
+}
+
 const megabytes = (bytes) => `${(bytes / 1e6).toFixed(0)} MB`;
 
 console.log(`Node ${process.version}, ${availableParallelism()} cores of ${cpus()[0].model}\n`);
@@ -41,23 +53,24 @@ for (const name of names) {
     rows,
     compress = false,
     runs = RUNS,
+    hasChanges,
     entries,
   } = WORKLOADS[name];
   const job = { shape, compress, output: join(scratch, 'output') };
+  const inputs = (count) => inputsOf({ shape, extension, hasChanges }, count);
   checkSameGraph(
     entries.filter((entry) => !entry.writesNothing),
-    { ...job, rows: SAMPLE_ROWS, input: await inputOf(shape, SAMPLE_ROWS, extension) },
+    { ...job, ...(await inputs(SAMPLE_ROWS)), isSample: true },
   );
-  const results = measure(
-    entries,
-    { ...job, rows, input: await inputOf(shape, rows, extension) },
-    runs,
-  );
+  const sized = [];
+  for (const entry of entries)
+    sized.push(entry.rows ? { ...entry, job: await inputs(entry.rows) } : entry);
+  const results = measure(sized, { ...job, ...(await inputs(rows)) }, runs);
   results.forEach(({ seconds, outputBytes, peakBytes, stallMillis }, index) => {
     const cells = [
       index === 0 ? name : '',
       entries[index].label ?? entries[index].engine,
-      `${seconds.toFixed(2)} s`,
+      `${seconds.toFixed(seconds < 0.5 ? 3 : 2)} s`,
       index === 0 ? '' : `${(seconds / results[0].seconds).toFixed(2)}×`,
       megabytes(outputBytes),
       peakBytes ? megabytes(peakBytes) : '',

@@ -82,6 +82,45 @@ const wide = (change) => [
   }),
 ];
 
+function scrambled(number) {
+  const once = Math.imul(number ^ (number >>> 16), 0x45d9f3b);
+  const twice = Math.imul(once ^ (once >>> 16), 0x45d9f3b);
+  return (twice ^ (twice >>> 16)) >>> 0;
+}
+
+/** Three rows in ten repeat the key of some earlier row. */
+function repeating(row) {
+  return row > 0 && scrambled(row) % 10 < 3 ? repeating(scrambled(-row) % row) : row;
+}
+
+/** Each kind of key, as the cells that make it from a record's number. */
+const KEYS = {
+  integer: { idx: (number) => number },
+  string: { code: (number) => `${scrambled(number).toString(36)}-customer-${number}` },
+  composite: { code: (number) => `S${number % 1000}`, idx: (number) => Math.floor(number / 1000) },
+};
+
+/** The main shape, with the key of the record that `numberOf` gives for each row. */
+function keyed(kind, numberOf, cells = {}) {
+  const keys = Object.entries(KEYS[kind]).map(([field, cell]) => [
+    field,
+    (_, row) => cell(numberOf(row)),
+  ]);
+  return {
+    columns: changed({ ...Object.fromEntries(keys), ...cells }),
+    key: Object.keys(KEYS[kind]),
+    dedupes: kind,
+  };
+}
+
+export const KEY_KINDS = Object.keys(KEYS);
+
+/** Newer versions of records among the first `stored`, in `files` files that have no key twice. */
+export function changesTo({ dedupes }, stored, files) {
+  const ts = (random, row) => instant(random, stored + row).toISOString();
+  return { ...keyed(dedupes, (row) => (row * 7_368_787) % stored, { ts }), files };
+}
+
 /** `share` scales the number of rows, so that all shapes are of about one size in bytes. */
 export const SHAPES = {
   main: { columns: main },
@@ -131,6 +170,12 @@ export const SHAPES = {
   'composite-key': { columns: main, key: ['code', 'idx'] },
   nested: { columns: [...main.slice(0, 4), ['lines', LINES, lines]], share: 0.25, isNested: true },
   '5000-files': { columns: main, files: 5000 },
+  ...Object.fromEntries(
+    KEY_KINDS.flatMap((kind) => [
+      [`repeats-${kind}`, keyed(kind, repeating)],
+      [`distinct-${kind}`, keyed(kind, Number)],
+    ]),
+  ),
 };
 
 export const BASE = 'https://example.org/';
@@ -149,6 +194,11 @@ export function definitionOf(shape) {
     entity: 'readings',
     schema: { type: 'record', name: 'reading', fields },
     rdf: { base: BASE, subject },
+    ...(shape.dedupes && {
+      strategy: 'incremental-dedupe',
+      uniqueKeys: keyOf(shape).map((field) => `$.${field}`),
+      sortKeys: ['$.ts'],
+    }),
   };
 }
 

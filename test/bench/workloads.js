@@ -1,10 +1,20 @@
-import { SHAPES } from './shapes.js';
+import { KEY_KINDS, SHAPES } from './shapes.js';
 
 const ROWS = 2_000_000;
 const ours = { engine: 'turtlelake' };
 const duckdb = { engine: 'duckdb' };
 const byHand = { engine: 'n3', label: 'csv-parse, N3.Writer', runs: 1 };
 const inferring = { ...ours, label: 'turtlelake, no schema', job: { infers: true } };
+const merging = { engine: 'turtlelake-changes', label: 'turtlelake' };
+const duckdbMerging = { engine: 'duckdb-changes', label: 'duckdb' };
+const changes = (kind, rows, entries) => ({
+  shape: `distinct-${kind}`,
+  rows,
+  compress: true,
+  hasChanges: true,
+  runs: rows > ROWS ? 1 : 3,
+  entries,
+});
 const through = (route) => ({ engine: 'turtlelake-by-route', label: route, job: { route } });
 
 /** The first entry of each workload is the one that the others are compared with. */
@@ -44,19 +54,57 @@ export const WORKLOADS = {
       job: { label },
     })),
   },
+  ...Object.fromEntries(
+    KEY_KINDS.flatMap((kind) => [
+      [
+        `dedupe-${kind}`,
+        { shape: `repeats-${kind}`, rows: ROWS, runs: 5, entries: [ours, duckdb] },
+      ],
+      [`changes-${kind}`, changes(kind, ROWS, [merging, duckdbMerging])],
+    ]),
+  ),
+  'changes-20m': changes('integer', ROWS * 10, [
+    { ...merging, label: 'turtlelake, 2 million stored', rows: ROWS },
+    merging,
+    duckdbMerging,
+  ]),
+  'dedupe-50m': {
+    shape: 'distinct-integer',
+    rows: ROWS * 25,
+    compress: true,
+    runs: 1,
+    entries: [ours],
+  },
+  'dedupe-routes': {
+    shape: 'repeats-integer',
+    rows: ROWS,
+    runs: 3,
+    entries: [
+      ours,
+      inferring,
+      ...['full-refresh', 'no-threads', 'stream', 'root-entry'].map(through),
+    ],
+  },
   routes: {
     rows: ROWS,
     runs: 3,
     entries: [
       ours,
-      ...['write-source', 'transform', 'no-threads', 'stream', 'modules', 'root-entry'].map(
-        through,
-      ),
+      ...[
+        'write-source',
+        'keep-rows',
+        'slice',
+        'transform',
+        'no-threads',
+        'stream',
+        'modules',
+        'root-entry',
+      ].map(through),
     ],
   },
   ...Object.fromEntries(
     Object.entries(SHAPES)
-      .filter(([shape]) => shape !== 'main')
+      .filter(([shape, { dedupes }]) => shape !== 'main' && !dedupes)
       .map(([shape, { share = 1, isNested }]) => [
         shape,
         {

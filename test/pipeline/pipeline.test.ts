@@ -47,7 +47,7 @@ describe('definitions', () => {
     );
   });
 
-  test.each([undefined, null, {}, { ...DEFINITION, rdf: undefined }, { ...DEFINITION, schema: 5 }])(
+  test.each([undefined, null, {}, { ...DEFINITION, rdf: {} }, { ...DEFINITION, schema: 5 }])(
     '%j is refused',
     async (definition) => {
       expect(errorOf(Pipeline.create(await memoryStore(), definition)).code).toMatch(/^invalid-/);

@@ -22,7 +22,7 @@ export async function prepareFolder(file: string): Promise<() => Promise<void>> 
   return async () => void (await Promise.all(folders.map(flushFolder)));
 }
 
-/** A new file, which is on the disk once `finish` settles. */
+/** A new file, which is on the disk once `finish` settles, unless it is only scratch. */
 export class DurableFile {
   private unflushed = 0;
   private flushing = Promise.resolve();
@@ -33,10 +33,11 @@ export class DurableFile {
     private readonly calls: FileCalls,
     private readonly path: string,
     private readonly fd: number,
+    private readonly isScratch: boolean,
   ) {}
 
-  static async create(calls: FileCalls, path: string): Promise<DurableFile> {
-    return new DurableFile(calls, path, await calls.open(path, 'wx'));
+  static async create(calls: FileCalls, path: string, isScratch = false): Promise<DurableFile> {
+    return new DurableFile(calls, path, await calls.open(path, 'wx'), isScratch);
   }
 
   async write(bytes: Uint8Array): Promise<void> {
@@ -59,6 +60,7 @@ export class DurableFile {
   private flushSoon(): void {
     const fd = this.descriptor();
     this.unflushed = 0;
+    if (this.isScratch) return;
     this.flushing = this.flushing.then(() => flush(fd));
     this.flushing.catch(() => {});
   }

@@ -7,6 +7,7 @@ export interface FileStats {
   readonly ino: number;
   readonly size: number;
   readonly mtimeMs: number;
+  readonly ctimeMs: number;
 }
 
 /** The system calls that reading and writing make over and over. */

@@ -8,10 +8,12 @@ import {
   type FileStore,
   type FileWriter,
   type FolderEntry,
+  tooShort,
 } from '../../ports/file-store.js';
 import { DurableFile, prepareFolder } from './durable-file.js';
 import { backgroundCalls, type FileCalls, readInto, withFile } from './file-calls.js';
 import { io } from './io-error.js';
+import { readRanges } from './read-ranges.js';
 
 const TEMPORARY = /\.[\da-z]+\.tmp$/;
 
@@ -39,6 +41,12 @@ export class LocalFileStore implements FileStore {
     );
   }
 
+  readRanges(path: string, ranges: readonly number[], into: Uint8Array): Outcome<void> {
+    return this.at(path, (file) => readRanges(file, ranges, into)).andThen((isWhole) =>
+      isWhole ? ok() : tooShort(path),
+    );
+  }
+
   /** Unlike a rename, a link fails if the name is taken. */
   create(path: string, bytes: Uint8Array): Outcome<void> {
     return this.publish(path, bytes, link);
@@ -48,13 +56,13 @@ export class LocalFileStore implements FileStore {
     return this.publish(path, bytes, rename);
   }
 
-  openWriter(path: string): Outcome<FileWriter> {
+  openWriter(path: string, { isScratch = false } = {}): Outcome<FileWriter> {
     return this.at(path, async (file) => {
       const flushName = await prepareFolder(file);
-      const writer = await DurableFile.create(this.calls, file);
+      const writer = await DurableFile.create(this.calls, file, isScratch);
       return {
         write: (bytes) => io(file, () => writer.write(bytes)),
-        finish: () => io(file, () => writer.finish().then(flushName)),
+        finish: () => io(file, () => writer.finish().then(isScratch ? undefined : flushName)),
         abort: () => writer.abort(),
       };
     });

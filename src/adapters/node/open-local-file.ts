@@ -9,8 +9,9 @@ import { openZipEntry } from './zip.js';
 
 export const LOCAL_FILES = 'local-files';
 
-export function versionOf({ ino, size, mtimeMs }: FileStats): string {
-  return `${ino}-${size}-${mtimeMs}`;
+/** A copy can keep a file's modification time, but not the time of its last change. */
+export function versionOf({ ino, size, mtimeMs, ctimeMs }: FileStats): string {
+  return `${ino}-${size}-${mtimeMs}-${ctimeMs}`;
 }
 
 function changed(file: string): Result<never, LakeError> {

@@ -32,8 +32,8 @@ export function threadExecutor(
   return {
     workers: threads,
     // A subclass may do more than a worker's own LocalFileStore would.
-    canReach: (source, files) =>
-      source.kind === LOCAL_FILES && files.constructor === LocalFileStore,
+    canReach: (files, source) =>
+      (source?.kind ?? LOCAL_FILES) === LOCAL_FILES && files.constructor === LocalFileStore,
     start({ location }) {
       const pool = startPool(threads);
       return {

@@ -1,8 +1,13 @@
 import { err, ok, type Result } from 'neverthrow';
 import { afterByteOrderMark, Byte } from '../../base/bytes.js';
 import { type ErrorLocation, LakeError, quote, shorten } from '../../base/errors.js';
-import { hasStem, namesArrays, selectRecords } from '../../jsonpath/select.js';
-import type { Step } from '../../jsonpath/steps.js';
+import {
+  hasStem,
+  namesArrays,
+  nothingAtPath,
+  type RecordsPath,
+  selectRecords,
+} from '../../jsonpath/select.js';
 import type { Batch, Original, RowOrigin } from '../../model/batch.js';
 import { toJsonText } from '../../model/values/json-text.js';
 import { parseJson } from '../../model/values/parse-json.js';
@@ -15,18 +20,6 @@ import { DocumentWalker, Stop } from './document-walker.js';
 import { countLineFeeds, skipValue } from './json-bytes.js';
 import { JsonRecords } from './json-records.js';
 import { ObjectReader } from './object-reader.js';
-
-export interface RecordsPath {
-  readonly text: string;
-  readonly steps: readonly Step[];
-}
-
-export function nothingAtPath({ text }: RecordsPath): LakeError {
-  return new LakeError(
-    'no-input',
-    `A document has nothing at ${quote(text)}. Check the records option, and that the document is not an error page.`,
-  );
-}
 
 /** Where a row's record stood, and the record itself if it was only a part of that text. */
 interface Source {

@@ -5,7 +5,7 @@ import { Byte } from '../../base/bytes.js';
 /** Room for a sign, 16 digits and a point. */
 export const LONGEST_NUMBER = 24;
 
-const POWERS_OF_TEN = Float64Array.from({ length: 16 }, (_, power) => Number(`1e${power}`));
+export const POWERS_OF_TEN = Float64Array.from({ length: 16 }, (_, power) => Number(`1e${power}`));
 
 function putSmall(bytes: Uint8Array, at: number, value: number, count: number): void {
   for (let place = at + count - 1, rest = value | 0; place >= at; place--) {
@@ -37,6 +37,20 @@ export function putInteger(bytes: Uint8Array, at: number, value: number): number
   const size = Math.abs(value);
   bytes[at] = Byte.Minus;
   return putDigits(bytes, at + Number(value < 0), size, countDigits(size));
+}
+
+/** Writes a safe integer as a number with exactly `scale` digits after its point. */
+export function putFixedPoint(bytes: Uint8Array, at: number, units: number, scale: number): number {
+  const size = Math.abs(units);
+  const fraction = size % POWERS_OF_TEN[scale]!;
+  bytes[at] = Byte.Minus;
+  const point = putInteger(
+    bytes,
+    at + Number(units < 0),
+    (size - fraction) / POWERS_OF_TEN[scale]!,
+  );
+  bytes[point] = Byte.Dot;
+  return scale === 0 ? point : putDigits(bytes, point + 1, fraction, scale);
 }
 
 /** Writes a point and `count` digits, less any trailing zeros. Zero writes nothing. */

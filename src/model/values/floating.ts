@@ -4,6 +4,7 @@ import { LONGEST_NUMBER, putShortDouble } from './digit-bytes.js';
 import { nearestFloat, shortestFloat } from './float32.js';
 import { numberFromValue, parseNumber } from './number-text.js';
 import { quickFloating } from './quick-floating.js';
+import { parseDouble } from './read-digits.js';
 import type { Spelling } from './spelling.js';
 import { type Canonical, inQuotes, isNumeric, Refusal, type ScalarType } from './value-type.js';
 
@@ -60,7 +61,6 @@ export function floatingType(kind: 'float' | 'double'): ScalarType {
         : fromOtherValue(value, spelling),
     matches: isNumeric,
     toJson: (canonical) => (isFiniteText(canonical) ? canonical : inQuotes(canonical)),
-    toValue: (canonical) =>
-      Number(isFiniteText(canonical) ? canonical : canonical.replace('INF', 'Infinity')),
+    toValue: parseDouble,
   };
 }

@@ -11,7 +11,7 @@ import {
   type ValueType,
 } from './value-type.js';
 
-const FIRST_TAG = 'A'.charCodeAt(0);
+export const FIRST_TAG = 'A'.charCodeAt(0);
 const TRAILING_ZEROS = /(?<=\.\d+?)0+$|\.0+$/;
 const NUMBERS = ['integer', 'decimal', 'float', 'double'];
 

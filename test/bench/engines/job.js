@@ -21,3 +21,15 @@ export function report(figures = {}) {
     : { peakBytes: process.resourceUsage().maxRSS * 1024 };
   console.log(JSON.stringify({ ...measured, ...figures }));
 }
+
+/** The mean time, in this process, that a file of changes takes. The load before them is not timed. */
+export async function timeChanges(apply) {
+  const before = performance.now();
+  for (const file of job.changes) await apply(file);
+  return (performance.now() - before) / 1000 / job.changes.length;
+}
+
+export function value(result) {
+  if (result.isErr()) throw result.error;
+  return result.value;
+}

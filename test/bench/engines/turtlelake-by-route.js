@@ -10,7 +10,7 @@ import {
 } from 'turtlelake';
 import { LocalFileStore, openStore, readFiles } from 'turtlelake/node';
 import { definitionOf } from '../shapes.js';
-import { job, report, shape } from './job.js';
+import { job, report, shape, value } from './job.js';
 
 // The same job through the library's other interfaces.
 
@@ -19,16 +19,13 @@ const { schema, rdf, entity } = definition;
 const settings = { compress: job.compress };
 const stream = () => createReadStream(job.input, { highWaterMark: 256 * 1024 });
 
-function value(result) {
-  if (result.isErr()) throw result.error;
-  return result.value;
+async function runPipeline(opening, source, more = {}, options = {}) {
+  const pipeline = value(Pipeline.create(value(await opening), { ...definition, ...more }));
+  value(await pipeline.run(source(), options));
 }
 
-async function runPipeline(opening, source, more = {}) {
-  value(
-    await value(Pipeline.create(value(await opening), { ...definition, ...more })).run(source()),
-  );
-}
+const runOnFiles = (more, options) =>
+  runPipeline(openStore(job.output, settings), () => readFiles(job.input), more, options);
 
 async function runByHand(write) {
   const run = value(await value(await openStore(job.output, settings)).beginRun(definition));
@@ -40,10 +37,10 @@ async function runByHand(write) {
 const ROUTES = {
   'no-threads': () =>
     runPipeline(openStore(job.output, { ...settings, threads: 0 }), () => readFiles(job.input)),
-  transform: () =>
-    runPipeline(openStore(job.output, settings), () => readFiles(job.input), {
-      transform: new URL('transform.js', import.meta.url),
-    }),
+  transform: () => runOnFiles({ transform: new URL('transform.js', import.meta.url) }),
+  'keep-rows': () => runOnFiles({ keepRows: true }),
+  slice: () => runOnFiles({ strategy: 'incremental-drop-and-load' }, { slice: 'all' }),
+  'full-refresh': () => runOnFiles({ strategy: 'full-refresh' }),
   stream: () => runPipeline(openStore(job.output, settings), stream),
   'root-entry': () => runPipeline(DataStore.open(new LocalFileStore(job.output), settings), stream),
   'write-source': () =>

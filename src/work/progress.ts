@@ -4,6 +4,8 @@ import type { TaskProgress } from '../ports/executor.js';
 import type { Interrupt } from './interrupt.js';
 
 export interface Progress {
+  /** Rows with keys are read and then merged. Each phase counts from nothing. */
+  readonly phase: 'reading' | 'merging';
   /** Input read so far. A source of objects has no bytes. */
   readonly bytes: number;
   /** Unknown for a stream. */
@@ -23,6 +25,7 @@ export class ProgressMeter {
   private rows = 0;
 
   constructor(
+    private readonly phase: Progress['phase'],
     private readonly clock: Clock,
     private readonly totalBytes: number | undefined,
     private readonly interrupt: Interrupt,
@@ -44,6 +47,7 @@ export class ProgressMeter {
     const secondsLeft =
       totalBytes === undefined ? undefined : ((totalBytes - bytes) * seconds) / Math.max(bytes, 1);
     const event = {
+      phase: this.phase,
       bytes,
       totalBytes,
       rows,

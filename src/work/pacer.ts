@@ -1,6 +1,6 @@
 import { ok, okAsync, ResultAsync } from 'neverthrow';
 import type { Outcome } from '../base/results.js';
-import type { TaskHost } from './task.js';
+import type { Host } from './host.js';
 
 const MILLIS_BETWEEN_REPORTS = 100;
 const MILLIS_BETWEEN_PAUSES = 10;
@@ -12,7 +12,7 @@ export class Pacer {
   private reportedAt = -Infinity;
   private pausedAt: number;
 
-  constructor(private readonly host: TaskHost) {
+  constructor(private readonly host: Host) {
     this.pausedAt = host.clock.now();
   }
 

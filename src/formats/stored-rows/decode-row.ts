@@ -1,0 +1,86 @@
+import { repeatedByte, Byte, skipPlainText } from '../../base/bytes.js';
+import type { Batch } from '../../model/batch.js';
+import type { Table } from '../../model/table.js';
+import { LONGEST_NUMBER, putFixedPoint } from '../../model/values/digit-bytes.js';
+import { SAFE_DIGITS } from '../../model/values/read-digits.js';
+import { STANDARD_SPELLING } from '../../model/values/spelling.js';
+import { FIRST_TAG } from '../../model/values/union.js';
+import { Cursor } from '../avro/cursor.js';
+import type { ByteBuffer } from '../../base/byte-buffer.js';
+import { type StoredColumn, storedColumn, Wire } from './stored-columns.js';
+
+const QUOTES = repeatedByte(Byte.Quote);
+/** A count of this many bytes has at most `SAFE_DIGITS` digits. */
+const SMALL_DECIMAL_BYTES = 6;
+
+/** Turns what `AvroRowEncoder` wrote back into cells. The rows lie in the buffer of their batch. */
+export class AvroRowDecoder {
+  private readonly columns: readonly StoredColumn[];
+  private readonly cursor: Cursor;
+
+  constructor(table: Table, data: ByteBuffer) {
+    this.columns = table.columns.map(storedColumn);
+    this.cursor = new Cursor(data);
+  }
+
+  decode(batch: Batch, start: number, end: number): void {
+    const { columns, cursor } = this;
+    const { data } = batch;
+    cursor.reset(start, end);
+    for (let index = 0, cell = batch.openRow(0); index < columns.length; index++, cell++) {
+      const column = columns[index]!;
+      const { wire } = column;
+      if (wire === Wire.Null || (column.isOptional && data.bytes[cursor.at++] === 0))
+        batch.setNull(cell);
+      else if (wire === Wire.Text) this.setText(batch, cell);
+      else if (wire === Wire.Branch) this.setBranch(batch, cell, column);
+      else if (wire !== Wire.Decimal || !this.setSmallDecimal(batch, cell, column))
+        this.setValue(batch, cell, column);
+    }
+    batch.rowCount++;
+  }
+
+  private setText(batch: Batch, cell: number): void {
+    const { cursor } = this;
+    const { bytes, view } = batch.data;
+    const start = cursor.skip(cursor.long() as number);
+    const end = cursor.at;
+    // Borrows the byte after the text as a stop for the scan.
+    const borrowed = bytes[end]!;
+    bytes[end] = 0;
+    if (skipPlainText(view, start, QUOTES) === end) batch.setPlain(cell, start, end);
+    else batch.setSpecial(cell, start, end);
+    bytes[end] = borrowed;
+  }
+
+  private setBranch(batch: Batch, cell: number, { type }: StoredColumn): void {
+    const tag = String.fromCharCode(FIRST_TAG + Number(this.cursor.long()));
+    batch.setText(cell, type, tag + this.cursor.key());
+  }
+
+  private setSmallDecimal(batch: Batch, cell: number, { scale }: StoredColumn): boolean {
+    const { cursor } = this;
+    const { data } = batch;
+    if (data.bytes[cursor.at]! > SMALL_DECIMAL_BYTES * 2 || scale > SAFE_DIGITS) return false;
+    const start = cursor.skip(cursor.long() as number);
+    let units = start < cursor.at ? data.view.getInt8(start) : 0;
+    for (let at = start + 1; at < cursor.at; at++) units = units * 256 + data.bytes[at]!;
+    data.reserve(LONGEST_NUMBER);
+    return batch.setAppended(cell, putFixedPoint(data.bytes, data.length, units, scale));
+  }
+
+  private setValue(batch: Batch, cell: number, { wire, type }: StoredColumn): void {
+    const { cursor } = this;
+    const { view } = batch.data;
+    let value: unknown;
+    if (wire === Wire.Double) value = view.getFloat64(cursor.skip(8), true);
+    else if (wire === Wire.Boolean) value = view.getUint8(cursor.skip(1)) === 1;
+    else if (wire === Wire.Float) value = view.getFloat32(cursor.skip(4), true);
+    else value = wire === Wire.Decimal || wire === Wire.Bytes ? cursor.bytes() : cursor.long();
+    if (type.quickSetter?.(batch, cell, value)) return;
+    const canonical = type.fromValue(value, STANDARD_SPELLING, 0);
+    // Only the blanks of a tombstone can be refused.
+    if (typeof canonical === 'string') batch.setText(cell, type, canonical);
+    else batch.setNull(cell);
+  }
+}

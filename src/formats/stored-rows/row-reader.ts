@@ -1,0 +1,63 @@
+import type { ByteBuffer } from '../../base/byte-buffer.js';
+import { LakeError } from '../../base/errors.js';
+import type { RowReader } from '../../dedupe/versions.js';
+import { Batch } from '../../model/batch.js';
+import type { Table } from '../../model/table.js';
+import { valueRequired } from '../../model/values/nested.js';
+import { STANDARD_SPELLING } from '../../model/values/spelling.js';
+import { Refusal } from '../../model/values/value-type.js';
+import { convertText, formerColumn, keepsText } from '../../table/column-changes.js';
+import { AvroRowDecoder } from './decode-row.js';
+import { Envelope } from './envelope.js';
+
+export interface RowConversion {
+  readonly table: Table;
+  readonly isKey: (column: number) => boolean;
+  /** Told of a stored value that its new type cannot hold. The cell is then null. */
+  refuse(error: LakeError): void;
+}
+
+/** Reads rows that were stored under `stored`, and converts them if there is another table now. */
+export function storedRowReader(
+  stored: Table,
+  data: ByteBuffer,
+  { table, isKey, refuse }: RowConversion,
+): RowReader {
+  const decoder = new AvroRowDecoder(stored, data);
+  const envelope = new Envelope();
+  const decode: RowReader = (batch, at) => {
+    const { start, end } = envelope.read(data.bytes, at);
+    decoder.decode(batch, start, end);
+  };
+  if (stored === table) return decode;
+
+  const old = new Batch(stored, data);
+  const moves = table.columns.map((column) => {
+    const from = formerColumn(stored, column);
+    const before = stored.columns[from]?.type;
+    return { column, from, before, isCopied: before && keepsText(before, column.type) };
+  });
+  return (batch, at) => {
+    old.rowCount = 0;
+    decode(old, at);
+    const firstCell = batch.openRow(0);
+    moves.forEach(({ column: { type, nullable, path, name }, from, before, isCopied }, index) => {
+      const cell = firstCell + index;
+      const hasValue = before !== undefined && !old.isNull(from);
+      if (hasValue && isCopied) return batch.set(cell, old.start(from), old.size(from));
+      batch.setNull(cell);
+      if ((!hasValue && nullable) || (envelope.isDeleted && !(hasValue && isKey(index)))) return;
+      const text = hasValue ? old.text(0, from)! : undefined;
+      const fallback = path.at(-1)!.default;
+      const canonical = hasValue
+        ? convertText(text!, before, type)
+        : fallback === undefined
+          ? valueRequired()
+          : type.fromValue(fallback, STANDARD_SPELLING, 0);
+      if (!(canonical instanceof Refusal)) return batch.setText(cell, type, canonical);
+      const reason = `A stored row does not fit the new schema. ${canonical.reason} Give a schema that holds it, or run with rebuild.`;
+      refuse(new LakeError('schema-changed', reason, { location: { column: name, value: text } }));
+    });
+    batch.rowCount++;
+  };
+}

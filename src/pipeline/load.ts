@@ -1,0 +1,231 @@
+import { ok, okAsync, safeTry } from 'neverthrow';
+import { finishing, inTurn, type Outcome, steps } from '../base/results.js';
+import { type Counts, NO_COUNTS } from '../model/counts.js';
+import { deriveOntology } from '../rdf/ontology.js';
+import { pileBytesFor } from '../rows/spill.js';
+import type { Ledger } from '../store/ledger.js';
+import type { Manifest } from '../store/manifest.js';
+import type { OpenRun, RunContent } from '../store/open-run.js';
+import { type Conversion, type ConversionPlan, planConversion } from './conversion.js';
+import { type Course, planCourse } from './course.js';
+import { type StoredDefinition, strategyOf } from './definition.js';
+import type { Call, Sharing } from './execute.js';
+import { checkKeysKept, checkShrinking, stillFilled } from './guards.js';
+import type { Input } from './open-source.js';
+import { presentKeys } from './present-keys.js';
+import { readSource } from './read-source.js';
+import type { RunOptions } from './run-options.js';
+import type { Read } from './run-task.js';
+import { settleKeys, settlePerExecutor } from './settle-keys.js';
+import { namesRows, settleSlices } from './settle-slices.js';
+import type { Settled, Settling } from './settle.js';
+import { SourceProgress } from './source-progress.js';
+import { type PipelineState, stateOf } from './state.js';
+import { storeBadRows } from './stored-bad-rows.js';
+import type { Outputs, Share, Written } from './task.js';
+
+/** All that a run has to commit, and what else it found. */
+export interface WrittenSource
+  extends RunContent, Sharing, Pick<Written, 'badRows' | 'skippedColumns'> {
+  readonly counts: Counts;
+  /** As given, or as inferred. */
+  readonly schema: object;
+  /** The files that earlier runs have loaded. */
+  readonly skippedFiles: readonly string[];
+  /** Whether missing keys were kept, because the key of a quarantined row could not be read. */
+  readonly deletionsBlocked: boolean;
+  /** Whether a commit would change nothing, and so can be left out. */
+  readonly isIdle: boolean;
+}
+
+/** The input of a run, read under one schema. */
+export interface Attempt {
+  readonly conversion: Conversion;
+  readonly plan: ConversionPlan;
+  readonly course: Course;
+  readonly written: Written & Sharing;
+}
+
+/** Why there is a run: for a source, for quarantined rows, or only to write stored rows anew. */
+export type Purpose = 'source' | 'replay' | 'upkeep';
+
+/** The work of one run, from its input to what it commits. */
+export class Load {
+  /** Undefined in a rebuild. */
+  readonly previous: Manifest | undefined;
+  readonly state: PipelineState | undefined;
+  readonly progress: SourceProgress;
+  /** Whether the input is all that the data set is to hold. */
+  readonly isComplete: boolean;
+  private readonly replaces: boolean;
+  private readonly isPerExecutor: boolean;
+  private readonly keepsRows: boolean;
+  private readonly expectedFields: readonly string[];
+  private readonly scratch: string;
+
+  constructor(
+    private readonly run: OpenRun,
+    private readonly call: Call,
+    private readonly ledger: Ledger,
+    private readonly definition: StoredDefinition,
+    private readonly options: RunOptions,
+    private readonly purpose: Purpose,
+  ) {
+    const { rdf, keepRows, deleteMissing, cursor } = definition;
+    const strategy = strategyOf(definition);
+    const isRefresh = strategy === 'full-refresh';
+    this.previous = options.rebuild ? undefined : run.previous;
+    this.state = stateOf(this.previous);
+    this.replaces = isRefresh && purpose === 'source';
+    this.isComplete = this.replaces || (deleteMissing === true && purpose === 'source');
+    this.progress = new SourceProgress(cursor, this.isComplete ? undefined : this.previous);
+    this.isPerExecutor = this.replaces && run.settings.dedupePerExecutor;
+    this.keepsRows =
+      isRefresh && !this.replaces
+        ? this.previous?.kept !== undefined
+        : (keepRows ?? false) || !rdf || strategy.startsWith('incremental') || this.isPerExecutor;
+    const isGuarded = purpose === 'source' && !options.allowMissingColumns;
+    this.expectedFields = (isGuarded && this.state?.filledFields) || [];
+    this.scratch = `${this.keepsRows ? run.enriched : run.directory}/scratch`;
+    if (options.rebuild || this.isComplete) ledger.clear('file');
+    if (options.rebuild) ledger.clear('slice');
+  }
+
+  private get builds(): boolean {
+    return this.previous !== undefined && !this.replaces;
+  }
+
+  /** Reads the input under one schema. If that fails, it can be tried again under another. */
+  read(input: Input | Read, given: Conversion): Outcome<Attempt> {
+    const { run, call, definition, previous, builds, keepsRows, expectedFields } = this;
+    const isKeyedBySubject =
+      this.isPerExecutor ||
+      (strategyOf(definition) === 'full-refresh' &&
+        builds &&
+        previous!.kept?.shape.keys !== undefined);
+    const conversion = { ...given, isKeyedBySubject };
+    const attempt = (): Outcome<Attempt> =>
+      steps(this, async function* () {
+        const plan = yield* planConversion(conversion);
+        const course = yield* planCourse({ definition, previous, builds, keepsRows }, plan);
+        const outputsOf = (share: Share): Outputs => this.outputsOf(plan, course, share);
+        const job = { call, conversion, expectedFields, outputsOf };
+        return ok({ conversion, plan, course, written: yield* readSource(input, plan.table, job) });
+      });
+    return finishing(
+      attempt,
+      (outcome) =>
+        outcome.isErr() &&
+        inTurn([run.directory, run.enriched], (folder) => call.ports.files.remove(folder)),
+    );
+  }
+
+  /** Settles what was read with what is stored, under the guards. */
+  finish(attempt: Attempt, skippedFiles: readonly string[] = []): Outcome<WrittenSource> {
+    const { run, ledger, options, previous, builds, isComplete } = this;
+    const { conversion, plan, written } = attempt;
+    const { rows, filtered, badRows, skippedColumns, tasks, workers } = written;
+    const { graph } = plan.output;
+    return steps(this, async function* () {
+      yield* checkKeysKept(written, this.expectedFields, builds && !isComplete);
+      const cursor = yield* this.progress.next(plan, written.cursors);
+      const settled = yield* this.settle(attempt);
+      if (isComplete && !options.allowShrink) yield* checkShrinking(settled.rows, previous);
+      if (options.runId !== undefined)
+        ledger.set('run', options.runId, { run: run.id, sequence: run.sequence });
+      const read = rows + filtered + badRows.length;
+      const counts = { ...NO_COUNTS, ...settled.counts, read, filtered, rejected: badRows.length };
+      const pipeline = yield* this.nextState(attempt);
+      yield* this.call.interrupt.check();
+      return ok<WrittenSource>({
+        ...settled,
+        ontology: graph && deriveOntology(graph, run.name.model),
+        format: graph?.format,
+        counts,
+        ledger: yield* ledger.save(run),
+        cursor,
+        state: { pipeline },
+        schema: conversion.schema as object,
+        badRows,
+        skippedColumns,
+        skippedFiles,
+        tasks,
+        workers,
+        isIdle:
+          settled.kind === 'change' &&
+          read + counts.deleted === 0 &&
+          !ledger.isChanged &&
+          JSON.stringify([cursor, pipeline.badRowFiles]) ===
+            JSON.stringify([previous!.cursor, this.state?.badRowFiles ?? []]),
+      });
+    });
+  }
+
+  private outputsOf({ output }: ConversionPlan, course: Course, share: Share): Outputs {
+    const { run } = this;
+    const number = String(share.index).padStart(5, '0');
+    if (output.shape.keys)
+      return {
+        spill: { path: `${this.scratch}/${number}`, pileBytes: pileBytesFor(share.inputBytes) },
+      };
+    const writesGraph = output.graph && !course.remaps && !namesRows(output, this.options.slice);
+    const rows = { stem: `${run.enriched}/rows-${number}`, sequence: run.sequence };
+    return {
+      parts: writesGraph ? run.partTarget(share.index, share.count) : undefined,
+      rows: course.keepsRows ? rows : undefined,
+    };
+  }
+
+  private settle(attempt: Attempt): Outcome<Settled & { deletionsBlocked: boolean }> {
+    const { run, call, builds, replaces, scratch } = this;
+    const { conversion, plan, course, written } = attempt;
+    const settling: Settling = { run, call, plan: plan.output, course, builds };
+    const unblocked = (settled: Settled) => ({ ...settled, deletionsBlocked: false });
+    if (!plan.output.shape.keys)
+      return settleSlices(settling, this.ledger, written, this.options.slice).map(unblocked);
+
+    const { spills, rows, badRows, workers } = written;
+    const compares = this.isComplete && course.stored !== undefined;
+    const isPerExecutor = this.isPerExecutor && conversion.deleted === undefined;
+    // The key of a row is that of the record which a transform would have made of it.
+    const isTransformed = (conversion.transform ?? call.functions.transform) !== undefined;
+    if (!builds) this.ledger.clear('slice');
+    const settle = (): Outcome<Settled & { deletionsBlocked: boolean }> =>
+      safeTry(async function* () {
+        if (isPerExecutor)
+          return settlePerExecutor(settling, spills, rows, Math.max(workers, 1)).map(unblocked);
+        const present =
+          !compares || badRows.length === 0
+            ? []
+            : isTransformed
+              ? undefined
+              : yield* presentKeys(
+                  badRows,
+                  conversion,
+                  plan.output,
+                  call.ports,
+                  `${scratch}/present`,
+                );
+        const rules = { replaces, deletesMissing: compares && present !== undefined };
+        const settled = yield* settleKeys(settling, [...spills, ...(present ?? [])], rows, rules);
+        return ok({ ...settled, deletionsBlocked: present === undefined });
+      });
+    return settle().andThrough(() => call.ports.files.remove(scratch));
+  }
+
+  private nextState({ conversion, written }: Attempt): Outcome<PipelineState> {
+    const { state, options } = this;
+    const { slice } = options;
+    const staying =
+      this.isComplete || this.purpose === 'replay'
+        ? []
+        : (state?.badRowFiles ?? []).filter((file) => slice === undefined || file.slice !== slice);
+    return storeBadRows(this.run, written.badRows).andThen((files) =>
+      okAsync({
+        definition: { ...this.definition, schema: conversion.schema as object },
+        filledFields: stillFilled(state, written, options.allowMissingColumns ?? false),
+        badRowFiles: [...staying, ...files.map((file) => ({ ...file, slice }))],
+      }),
+    );
+  }
+}

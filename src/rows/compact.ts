@@ -1,0 +1,29 @@
+import { okAsync } from 'neverthrow';
+import type { Outcome } from '../base/results.js';
+import { bytesOf, type Segment, sumOf } from '../store/kept-rows.js';
+import type { Site } from '../work/crew.js';
+import { mergeByHash, type MergeTarget } from './run-merges.js';
+
+const LEAST_MERGED = 4;
+/** A smaller segment costs a run as much as one of this size. */
+const LEAST_BYTES = 64 * 1024;
+
+/**
+ * Merges the newest segments, from the oldest one that is no larger than all after it. Sizes then
+ * halve from one to the next, so there are few segments, and a row is rewritten few times.
+ */
+export function compact(
+  site: Site,
+  target: MergeTarget,
+  segments: readonly Segment[],
+): Outcome<readonly Segment[]> {
+  const sizes = segments.map((segment) => Math.max(bytesOf(segment), LEAST_BYTES));
+  const first = sizes.findIndex((size, index) => size <= sumOf(sizes.slice(index + 1), Number));
+  if (first < 0 || segments.length - first < LEAST_MERGED) return okAsync(segments);
+  return mergeByHash(site, target, { segments: segments.slice(first) }, { rows: 'whole' }).map(
+    ({ rowFiles }) => [
+      ...segments.slice(0, first),
+      { schema: target.shape.schema, files: rowFiles },
+    ],
+  );
+}

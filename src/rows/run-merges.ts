@@ -1,0 +1,110 @@
+import { err, ok } from 'neverthrow';
+import { LakeError } from '../base/errors.js';
+import { finishing, inTurn, type Outcome } from '../base/results.js';
+import type { Executor, TaskProgress } from '../ports/executor.js';
+import type { RowNames } from '../rdf/row-encoder.js';
+import { type RowShape, sumOf } from '../store/kept-rows.js';
+import type { PartTarget } from '../store/part-writer.js';
+import type { Site } from '../work/crew.js';
+import type { Ending } from '../work/host.js';
+import { ProgressMeter } from '../work/progress.js';
+import { type Merged, type MergeTask, runMerge } from './merge-task.js';
+import { type MergeRules, NO_TALLY, type Tally } from './merger.js';
+import type { RowTarget } from './segment-writer.js';
+import { sizeOf, type Sources, type Span, spansOfHashes, within } from './sources.js';
+
+/** Less than this is merged sooner than a worker starts. */
+const LEAST_WORK_PER_WORKER = 4_000_000;
+/** Looking a key up in a block is this much quicker than merging all of the block. */
+const PROBED_BYTES_PER_BYTE = 16;
+const MOST_TASKS = 1024;
+
+export interface Share extends Pick<MergeTask, 'sources' | 'span' | 'rules' | 'bytes'> {
+  readonly names?: RowNames;
+}
+
+/** Where the merges of one step write. */
+export interface MergeTarget {
+  readonly shape: RowShape;
+  readonly parts: Omit<PartTarget, 'index' | 'count'>;
+  readonly rows: RowTarget;
+}
+
+function executorOf({ ports }: Site): Executor | undefined {
+  return ports.executor?.canReach(ports.files) ? ports.executor : undefined;
+}
+
+/** Shares out a merge of rows with keys, by ranges of hashes. */
+export function shareByHash(site: Site, sources: Sources, rules: MergeRules): Share[] {
+  const { scanned, probed } = sizeOf(sources);
+  if (scanned === 0) return [];
+  const work = scanned + probed / PROBED_BYTES_PER_BYTE;
+  const most = executorOf(site)?.workers ?? 1;
+  const workers = Math.max(1, Math.min(most, Math.floor(work / LEAST_WORK_PER_WORKER)));
+  const rows = sumOf(sources.spills ?? [], (spill) => spill.rows) || Infinity;
+  const rounds = Math.ceil(Math.min(work / site.splitBytes, rows, MOST_TASKS) / workers);
+  const spans = spansOfHashes(sources, rounds * workers);
+  const bytes = Math.ceil(work / spans.length);
+  return spans.map((span) => ({ sources: within(sources, span), span, rules, bytes }));
+}
+
+/** Runs merges on the executor, if that is worth starting, and gives their outcomes in order. */
+export function runMerges(
+  site: Site,
+  { shape, parts, rows }: MergeTarget,
+  shares: readonly Share[],
+): Outcome<Merged[]> {
+  const { ports, crew, interrupt } = site;
+  const tasks = shares.map((share, index): MergeTask => ({
+    ...share,
+    kind: 'merge',
+    shape,
+    parts: { ...parts, index, count: shares.length },
+    rows: { ...rows, stem: `${rows.stem}-${String(index).padStart(5, '0')}` },
+  }));
+  const bytes = sumOf(tasks, (task) => task.bytes);
+  const meter = new ProgressMeter('merging', ports.clock, bytes, interrupt, site.onProgress);
+  const listener = (index: number) => (progress: TaskProgress) => meter.update(index, progress);
+  const executor =
+    crew.isAtWork || bytes > 2 * LEAST_WORK_PER_WORKER ? executorOf(site) : undefined;
+  const running =
+    executor &&
+    tasks.map(
+      (task, index) => crew.on(executor).run(task, listener(index)) as Outcome<Ending<Merged>>,
+    );
+  const outcomeOf = (task: MergeTask, index: number): Outcome<Merged> =>
+    running
+      ? interrupt
+          .race(running[index]!)
+          .andThen((ending) =>
+            'failure' in ending ? err(LakeError.fromJSON(ending.failure)) : ok(ending.outcome),
+          )
+      : runMerge(task, { ...ports, interrupt, onProgress: listener(index) });
+
+  const all: Merged[] = [];
+  return finishing(
+    () => inTurn(tasks, (task) => outcomeOf(task, all.length).map((merged) => all.push(merged))),
+    (outcome) => outcome.isErr() && crew.stop(),
+  ).map(() => all);
+}
+
+export function joinMerges(all: readonly Merged[]): Merged {
+  const tally = { ...NO_TALLY };
+  for (const name of Object.keys(tally) as (keyof Tally)[])
+    tally[name] = sumOf(all, (merged) => merged.tally[name]);
+  return {
+    tally,
+    files: all.flatMap(({ files }) => files),
+    removed: all.flatMap(({ removed }) => removed),
+    rowFiles: all.flatMap(({ rowFiles }) => rowFiles),
+  };
+}
+
+export function mergeByHash(
+  site: Site,
+  target: MergeTarget,
+  sources: Sources,
+  rules: MergeRules,
+): Outcome<Merged> {
+  return runMerges(site, target, shareByHash(site, sources, rules)).map(joinMerges);
+}

@@ -1,0 +1,127 @@
+import { ok, okAsync, ResultAsync } from 'neverthrow';
+import { ByteBuffer } from '../base/byte-buffer.js';
+import { copyWords } from '../base/bytes.js';
+import { type Outcome, steps } from '../base/results.js';
+import { AvroRowEncoder } from '../formats/stored-rows/encode-row.js';
+import { appendInEnvelope, Envelope } from '../formats/stored-rows/envelope.js';
+import type { Batch } from '../model/batch.js';
+import type { RowFile } from '../store/kept-rows.js';
+import type { Storage } from '../store/stored-file.js';
+import { RowFileWriter } from './row-file-writer.js';
+import type { RowPlan } from './row-plan.js';
+
+/** A lookup reads one block, so blocks are small: on average up to this size, or else one row. */
+export const BLOCK_BYTES = 2048;
+/** Enough rows to tell how dense they lie, and to be worth a write. */
+const LEAST_BYTES = 256 * 1024;
+const LEAST_ROWS = 16;
+const MOST_HELD_BYTES = 32 * 1024 * 1024;
+
+/** Where one task puts its rows. It is plain JSON. */
+export interface RowTarget {
+  /** What the paths of its files start with. */
+  readonly stem: string;
+  /** The number of the run. */
+  readonly sequence: number;
+}
+
+/** Streams rows, which come in ascending `order`, into row files. */
+export class SegmentWriter {
+  private readonly encoder: AvroRowEncoder;
+  private readonly rows = new ByteBuffer();
+  /** Every file that is full. The last may still be on its way to the disk. */
+  private readonly closed: Outcome<RowFile>[] = [];
+  private open: RowFileWriter | undefined;
+
+  constructor(
+    private readonly storage: Storage,
+    private readonly plan: RowPlan,
+    private readonly target: RowTarget,
+  ) {
+    const isKey = plan.table.columns.map((_, column) => plan.keys.has(column));
+    this.encoder = new AvroRowEncoder(plan.table, (column) => isKey[column]!);
+  }
+
+  add(
+    batch: Batch,
+    row: number,
+    order: number,
+    isDeleted: boolean,
+    sequence = this.target.sequence,
+  ): void {
+    const values = this.encoder.encode(batch, row, isDeleted);
+    appendInEnvelope(this.rows, order, sequence, isDeleted, values);
+  }
+
+  /** Adds a row, envelope and all, that was stored under this same schema. */
+  addStored(data: ByteBuffer, start: number, end: number): void {
+    const { rows } = this;
+    rows.reserve(end - start);
+    rows.length = copyWords(data.view, start, end, rows.view, rows.length);
+  }
+
+  /** Wait for it before adding more. */
+  flush(): Outcome<void> {
+    return this.rows.length < LEAST_BYTES ? okAsync() : this.drain(false);
+  }
+
+  finish(): Outcome<RowFile[]> {
+    return this.drain(true).andThen(() => {
+      this.close();
+      return ResultAsync.combine(this.closed);
+    });
+  }
+
+  /** Removes all that this writer wrote. */
+  async abort(): Promise<void> {
+    await this.open?.abort();
+    await Promise.all(this.closed);
+    for (let number = 0; number < this.closed.length; number++) {
+      await this.storage.files.remove(`${this.stemOf(number)}.avro`);
+      await this.storage.files.remove(`${this.stemOf(number)}.index`);
+    }
+  }
+
+  private stemOf(number: number): string {
+    return `${this.target.stem}-${number}`;
+  }
+
+  private close(): void {
+    if (this.open) this.closed.push(this.open.finish());
+    this.open = undefined;
+  }
+
+  private drain(isLast: boolean): Outcome<void> {
+    const { rows, storage, plan, closed } = this;
+    return steps(this, async function* () {
+      let at = 0;
+      while (at < rows.length) {
+        if (this.open === undefined) {
+          const layout = this.layOut(at, isLast);
+          if (layout === undefined) break;
+          const stem = this.stemOf(closed.length);
+          this.open = yield* RowFileWriter.open(storage, stem, plan.table, layout);
+        }
+        at = yield* this.open.write(rows, at, isLast);
+        if (!this.open.isFull) break;
+        this.close();
+      }
+      rows.bytes.copyWithin(0, at, rows.length);
+      rows.length -= at;
+      return ok();
+    });
+  }
+
+  /** Sizes a file's slots by its first rows. Hashes are even, so the rest will lie as densely. */
+  private layOut(start: number, isLast: boolean): Pick<RowFile, 'from' | 'shift'> | undefined {
+    const { bytes, length } = this.rows;
+    const envelope = new Envelope().read(bytes, start);
+    const from = envelope.order;
+    let count = 1;
+    for (; envelope.end < length; count++) envelope.read(bytes, envelope.end);
+    if (!isLast && count < LEAST_ROWS && length - start < MOST_HELD_BYTES) return undefined;
+    const blocks = Math.min(count, (length - start) / BLOCK_BYTES);
+    const shift = Math.floor(Math.log2((envelope.order + 1 - from) / blocks));
+    return { from, shift: Math.max(0, Math.min(shift, 31)) };
+  }
+}

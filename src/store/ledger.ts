@@ -1,0 +1,100 @@
+import { okAsync } from 'neverthrow';
+import { toBytes } from '../base/bytes.js';
+import { onlyChunk } from '../base/chunks.js';
+import type { Outcome } from '../base/results.js';
+import type { Slice } from './kept-rows.js';
+import type { OpenRun } from './open-run.js';
+import { readStoredText } from './read-stored-file.js';
+import type { Storage, StoredFile } from './stored-file.js';
+
+interface Sections {
+  /** By name, the files that have been loaded. */
+  file: { readonly version: string; readonly digest: string };
+  /** By the caller's id, the runs that had one. */
+  run: { readonly run: string; readonly sequence: number };
+  slice: Slice;
+}
+
+type Section = keyof Sections;
+/** A section and a name, with a colon between them, and the value. Null removes the entry. */
+export type LedgerEntry = readonly [key: string, value: unknown];
+
+export interface LedgerState {
+  readonly file?: StoredFile;
+  /** What has changed since the file was written. */
+  readonly recent: readonly LedgerEntry[];
+}
+
+/** More than this is moved to a file, so that manifests do not grow with the number of runs. */
+const MOST_RECENT_BYTES = 8 * 1024;
+
+/** What a data set remembers of all its runs. It is committed with each of them. */
+export class Ledger {
+  isChanged = false;
+  private readonly all = new Map<string, unknown>();
+  private readonly recent: Map<string, unknown>;
+
+  private constructor(
+    private readonly state: LedgerState | undefined,
+    older: readonly LedgerEntry[],
+  ) {
+    this.recent = new Map(state?.recent);
+    for (const [key, value] of [...older, ...this.recent]) this.apply(key, value);
+  }
+
+  static open(storage: Storage, state: LedgerState | undefined): Outcome<Ledger> {
+    return (state?.file ? readStoredText(storage, state.file) : okAsync('[]')).map(
+      (text) => new Ledger(state, JSON.parse(text) as LedgerEntry[]),
+    );
+  }
+
+  get entries(): LedgerEntry[] {
+    return [...this.all];
+  }
+
+  /** In the order in which they were last written. */
+  get slices(): [name: string, slice: Slice][] {
+    return this.namesIn('slice').map((name) => [name, this.get('slice', name)!]);
+  }
+
+  get<S extends Section>(section: S, name: string): Sections[S] | undefined {
+    return this.all.get(`${section}:${name}`) as Sections[S] | undefined;
+  }
+
+  set<S extends Section>(section: S, name: string, value: Sections[S] | null): void {
+    this.put(`${section}:${name}`, value);
+  }
+
+  put(key: string, value: unknown): void {
+    this.isChanged = true;
+    this.apply(key, value);
+    this.recent.delete(key);
+    if (value !== null || this.state?.file) this.recent.set(key, value);
+  }
+
+  clear(section: Section): void {
+    for (const name of this.namesIn(section)) this.set(section, name, null);
+  }
+
+  /** What the run's manifest has to carry. */
+  save(run: OpenRun): Outcome<LedgerState | undefined> {
+    const recent = [...this.recent];
+    if (this.all.size === 0) return okAsync(undefined);
+    if (JSON.stringify(recent).length <= MOST_RECENT_BYTES)
+      return okAsync({ file: this.state?.file, recent });
+    return run
+      .attach('ledger.json.gz', onlyChunk(toBytes(JSON.stringify(this.entries))))
+      .map((file) => ({ file, recent: [] }));
+  }
+
+  private namesIn(section: Section): string[] {
+    return [...this.all.keys()]
+      .filter((key) => key.startsWith(`${section}:`))
+      .map((key) => key.slice(section.length + 1));
+  }
+
+  private apply(key: string, value: unknown): void {
+    this.all.delete(key);
+    if (value !== null) this.all.set(key, value);
+  }
+}

@@ -1,0 +1,128 @@
+import { ok, safeTry } from 'neverthrow';
+import * as v from 'valibot';
+import { optionsOf, wholeNumber } from '../base/options.js';
+import type { Outcome } from '../base/results.js';
+import type { FileStore } from '../ports/file-store.js';
+import type { Catalog } from './catalog.js';
+import { readSealed } from './documents.js';
+import {
+  curatedFolder,
+  enrichedFolder,
+  manifestPath,
+  snapshotsFolder,
+  timeOfId,
+} from './layout.js';
+import { Ledger } from './ledger.js';
+import { pathsListedIn } from './listed-files.js';
+import type { GraphFolder, Manifest } from './manifest.js';
+import type { StorePorts } from './open-run.js';
+
+export interface PruneOptions {
+  /** How many of the newest runs stay. By default all do. */
+  readonly keepRuns?: number;
+  /** How old a folder without a commit has to be to count as left over. Default 168, a week. */
+  readonly abandonedAfterHours?: number;
+  /** Only reports what would be removed. */
+  readonly dryRun?: boolean;
+}
+
+export interface PruneReport {
+  /** The ids of the runs that were removed. */
+  readonly runs: readonly string[];
+  /** Every file and folder that was removed, relative to the store. */
+  readonly paths: readonly string[];
+}
+
+export const pruneOptions = optionsOf<PruneOptions>({
+  keepRuns: v.optional(wholeNumber(1)),
+  abandonedAfterHours: v.optional(v.pipe(v.number(), v.minValue(0, 'must be at least 0.'))),
+  dryRun: v.optional(v.boolean()),
+});
+
+const MILLIS_PER_HOUR = 3_600_000;
+
+/** The files that must stay, and the folders that they lie in. */
+class Needed {
+  private readonly paths = new Set<string>();
+
+  addFilesOf(json: unknown): void {
+    for (let path of pathsListedIn(json)) {
+      for (; path !== '' && !this.paths.has(path); path = path.replace(/\/?[^/]*$/, ''))
+        this.paths.add(path);
+    }
+  }
+
+  has(path: string): boolean {
+    return this.paths.has(path);
+  }
+
+  /** All in and under a folder that is not needed. */
+  spareIn(files: FileStore, folder: string): Outcome<string[]> {
+    const spareIn = this.spareIn.bind(this);
+    const { paths } = this;
+    return safeTry(async function* () {
+      if (!paths.has(folder)) return ok([folder]);
+      const spare: string[] = [];
+      for (const { name, isFolder } of yield* files.list(folder)) {
+        const path = `${folder}/${name}`;
+        if (isFolder || !paths.has(path)) spare.push(...(yield* spareIn(files, path)));
+      }
+      return ok(spare);
+    });
+  }
+}
+
+/** Removes the oldest runs, and every file that no kept run lists. */
+export function prune(
+  ports: StorePorts,
+  catalog: Catalog,
+  newest: Manifest,
+  { keepRuns = Infinity, abandonedAfterHours = 168, dryRun }: PruneOptions,
+): Outcome<PruneReport> {
+  const { files, clock } = ports;
+  return safeTry(async function* () {
+    const runs = yield* catalog.runs(newest);
+    const oldest = runs.slice(-keepRuns)[0]!;
+    // A change without rows has its graph only in the parts of the runs before it.
+    const firstKept = oldest.kept ? oldest.sequence : oldest.wholeSince;
+    const kept = runs.filter(({ sequence }) => sequence >= firstKept);
+    const dropped = runs.slice(0, runs.length - kept.length);
+    const paths = dropped.map((run) => manifestPath(run, run.sequence));
+    const committed = new Set(runs.map(({ run }) => run));
+    const keptIds = new Set(kept.map(({ run }) => run));
+
+    const needed = new Needed();
+    const ledgers = new Map(kept.map(({ ledger }) => [ledger?.file?.path, ledger?.file]));
+    needed.addFilesOf(kept);
+    for (const file of ledgers.values())
+      needed.addFilesOf((yield* Ledger.open(ports, { file, recent: [] })).entries);
+    for (const { name } of yield* files.list(snapshotsFolder(newest))) {
+      const path = `${snapshotsFolder(newest)}/${name}`;
+      const run = name.replace(/\.json$/, '');
+      const folder = yield* readSealed<GraphFolder>(ports, path);
+      // A run that was committed since this prune began has a later id than the newest here.
+      if (keptIds.has(run) || (!committed.has(run) && run > newest.run)) {
+        needed.addFilesOf(folder);
+      } else {
+        paths.push(path);
+        committed.add(folder.directory.split('/').at(-1)!);
+      }
+    }
+
+    // A run that began before the newest commit can no longer commit. The wait covers clocks that differ.
+    const cutOff = Math.min(
+      Date.parse(newest.committedAt),
+      clock.now() - abandonedAfterHours * MILLIS_PER_HOUR,
+    );
+    for (const zone of [curatedFolder(newest), enrichedFolder(newest)]) {
+      for (const { name } of yield* files.list(zone)) {
+        const folder = `${zone}/${name}`;
+        if (committed.has(name) || needed.has(folder) || timeOfId(name) < cutOff)
+          paths.push(...(yield* needed.spareIn(files, folder)));
+      }
+    }
+    // Manifests go first, oldest first, so that every run that is listed stays whole.
+    for (const path of dryRun ? [] : paths) yield* files.remove(path);
+    return ok({ runs: dropped.map(({ run }) => run), paths });
+  });
+}

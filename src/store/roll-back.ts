@@ -1,0 +1,54 @@
+import { ok, okAsync, safeTry } from 'neverthrow';
+import { finishing, type Outcome } from '../base/results.js';
+import { Ledger } from './ledger.js';
+import { mapFiles } from './listed-files.js';
+import type { GraphFolder, Manifest } from './manifest.js';
+import type { OpenRun } from './open-run.js';
+import { readStoredText } from './read-stored-file.js';
+import { copyParts } from './snapshot.js';
+
+/**
+ * Commits the state of an earlier run again. The new run gets its own name for every file, so that a
+ * prune which removes the earlier one meanwhile cannot harm it.
+ */
+export function rollBack(
+  run: OpenRun,
+  target: Manifest,
+  graph: GraphFolder | undefined,
+): Outcome<Manifest> {
+  const { ports } = run;
+  const copies = new Map<string, string>();
+  const renamed = <T>(json: T): T =>
+    mapFiles(json, (file) => {
+      const name = file.path.split('/').at(-1)!.replace(/^\d+-/, '');
+      if (!copies.has(file.path)) copies.set(file.path, `${run.enriched}/${copies.size}-${name}`);
+      return { ...file, path: copies.get(file.path)! };
+    });
+
+  const commit = (): Outcome<Manifest> =>
+    safeTry(async function* () {
+      const ledger = yield* Ledger.open(ports, undefined);
+      for (const [key, value] of (yield* Ledger.open(ports, target.ledger)).entries)
+        ledger.put(key, renamed(value));
+      const kept =
+        target.kept && renamed({ ...target.kept, written: undefined, replaced: undefined });
+      const state = renamed(target.state);
+      for (const [from, to] of copies) yield* ports.files.copy(from, to);
+      const { format, cursor, totals, ontology } = target;
+      const folder = { directory: run.directory, format, compress: run.settings.compress };
+      return run.commit({
+        files: yield* copyParts(ports, graph?.files ?? [], folder),
+        ontology: yield* ontology
+          ? readStoredText(ports, ontology).andThen((trig) => ok({ iri: ontology.iri, trig }))
+          : okAsync(undefined),
+        format,
+        counts: { read: 0, inserted: 0 },
+        rows: totals.rows,
+        kept,
+        ledger: yield* ledger.save(run),
+        cursor,
+        state,
+      });
+    });
+  return finishing(commit, () => run.abort());
+}

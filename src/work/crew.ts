@@ -1,0 +1,36 @@
+import type { Executor, Session } from '../ports/executor.js';
+import type { FileStore } from '../ports/file-store.js';
+import type { StorePorts } from '../store/open-run.js';
+import type { Interrupt } from './interrupt.js';
+import type { Progress } from './progress.js';
+
+/** The workers of one call. They start when first needed, and stay warm from one step to the next. */
+export class Crew {
+  private session: Session | undefined;
+
+  constructor(private readonly files: FileStore) {}
+
+  get isAtWork(): boolean {
+    return this.session !== undefined;
+  }
+
+  on(executor: Executor): Session {
+    return (this.session ??= executor.start(this.files));
+  }
+
+  /** Once it settles, nothing more is written. The next `on` starts new workers. */
+  async stop(): Promise<void> {
+    const { session } = this;
+    this.session = undefined;
+    await session?.stop();
+  }
+}
+
+/** The surroundings of one call of the host's. */
+export interface Site {
+  readonly ports: StorePorts;
+  readonly splitBytes: number;
+  readonly crew: Crew;
+  readonly interrupt: Interrupt;
+  readonly onProgress?: (progress: Progress) => unknown;
+}
