@@ -14,7 +14,8 @@ export const enum Kind {
 
 const enum Packed {
   HeaderBytes = 8,
-  /** A size byte below this is the length of a plain cell. */
+  /** A size byte up to this is the length of a plain cell. Room for those is made once for a row. */
+  LongestCopied = 40,
   Null = 254,
   /** The cell's `Size` follows in four bytes. */
   Other = 255,
@@ -32,24 +33,25 @@ export function packedKind(view: DataView, at: number): Kind {
   return view.getInt32(at + 4, true) & 3;
 }
 
+/** Returns how many bytes it added. */
 export function packRow(
   batch: Batch,
   row: number,
   hash: number,
   kind: Kind,
   out: ByteBuffer,
-): void {
+): number {
   const { cells, width } = batch;
   const source = batch.data.view;
-  const room = Packed.HeaderBytes + width * Packed.Other;
-  out.reserve(room);
   const first = out.length;
+  const room = (Packed.HeaderBytes + Math.imul(width, Packed.LongestCopied + 1)) | 0;
+  out.reserve(room);
   let { view } = out;
   let at = (first + Packed.HeaderBytes) | 0;
-  for (let cell = Math.imul(row, width), last = cell + width; cell < last; cell++) {
+  for (let cell = Math.imul(row, width), last = (cell + width) | 0; cell < last; cell++) {
     const start = cells[cell << 1]!;
     const size = cells[(cell << 1) | 1]!;
-    if (size >= 0 && size < Packed.Null) {
+    if (size >>> 0 <= Packed.LongestCopied) {
       view.setUint8(at, size);
       at = copyWords(source, start, (start + size) | 0, view, (at + 1) | 0);
     } else if (size === Size.Null) {
@@ -67,6 +69,7 @@ export function packRow(
   view.setInt32(first, hash, true);
   view.setInt32(first + 4, ((at - first) << 2) | kind, true);
   out.length = at;
+  return (at - first) | 0;
 }
 
 /** Adds the packed row at `from` in the batch's own buffer. */

@@ -2,7 +2,7 @@ import { ByteBuffer, grown } from '../base/byte-buffer.js';
 import { Batch } from '../model/batch.js';
 import type { Table } from '../model/table.js';
 import { Kind, packedHash, packedKind, packedLength, unpackRow } from './packed-rows.js';
-import type { RowKeys } from './row-keys.js';
+import { HASHES, type RowKeys } from './row-keys.js';
 import { Contest, type Ranking } from './rules.js';
 import { sortByHash } from './sort-by-hash.js';
 
@@ -11,6 +11,17 @@ export type RowReader = (batch: Batch, at: number) => void;
 
 /** The origin of rows that are arriving. Stored ones have the number of their reader. */
 export const ARRIVING = -1;
+
+/** About a cache line, and within the slack at a buffer's end. */
+const FETCH_STRIDE = 63;
+
+/** The numbers from `first` up to `count`, and then those before it. */
+function fillFrom(numbers: Int32Array, first: number, count: number): void {
+  for (let place = 0; place < count; place++) {
+    const number = (first + place) | 0;
+    numbers[place] = number < count ? number : number - count;
+  }
+}
 
 /**
  * Encoded rows in one buffer, sorted by hash and then by arrival. A version is known by its place in
@@ -24,12 +35,14 @@ export class Versions implements Ranking<number> {
   private readonly readers: readonly RowReader[];
   private openedAt = 0;
   private hasOneKey = true;
-  private hashes = new Int32Array(0);
-  private starts = new Int32Array(0);
+  private hashes: Int32Array = new Int32Array(0);
+  private starts: Int32Array = new Int32Array(0);
   /** The origin, above two bits for the kind. */
-  private sources = new Int32Array(0);
+  private sources: Int32Array = new Int32Array(0);
   private order: Int32Array = new Int32Array(0);
   private spare: Int32Array = new Int32Array(0);
+  /** Only keeps `prefetch` from being optimised away. */
+  private fetched = 0;
 
   constructor(
     table: Table,
@@ -52,22 +65,34 @@ export class Versions implements Ranking<number> {
     this.sources[index] = (origin << 2) | kind;
   }
 
-  /** Adds the packed rows from `start` to the buffer's end. */
-  addPacked(start: number): void {
+  /** Adds the packed rows from `start` to the buffer's end, if their hashes are from `least` to `most`. */
+  addPacked(start: number, least = 0, most = HASHES - 1): void {
     const { view, length } = this.data;
-    for (let at = start; at < length; at += packedLength(view, at))
-      this.add(packedHash(view, at), at, ARRIVING, packedKind(view, at));
+    for (let at = start; at < length; at += packedLength(view, at)) {
+      const hash = packedHash(view, at);
+      if (hash >= least && hash <= most) this.add(hash, at, ARRIVING, packedKind(view, at));
+    }
   }
 
   /** Versions were added in their order of arrival, but for those from `earliest` on, which came first. */
   sort(earliest = 0): void {
     const { count, order, spare } = this;
-    for (let place = 0; place < count; place++) {
-      const index = earliest + place;
-      order[place] = index < count ? index : index - count;
-    }
+    fillFrom(order, earliest, count);
     this.order = sortByHash(this.hashes, order, spare, count);
     this.spare = this.order === order ? spare : order;
+    this.hashes = this.inOrder(this.hashes);
+    this.starts = this.inOrder(this.starts);
+    this.sources = this.inOrder(this.sources);
+  }
+
+  /** Brings rows into the processor's cache. Here their loads overlap, and in decoding each would wait. */
+  prefetch(first: number, end: number): void {
+    const { starts } = this;
+    const { bytes } = this.data;
+    let fetched = 0;
+    for (let version = first; version < end; version++)
+      fetched |= bytes[starts[version]!]! | bytes[starts[version]! + FETCH_STRIDE]!;
+    this.fetched = fetched;
   }
 
   /** The hashes so far. It is for use before `sort`. */
@@ -76,19 +101,19 @@ export class Versions implements Ranking<number> {
   }
 
   hash(version: number): number {
-    return this.hashes[this.order[version]!]!;
+    return this.hashes[version]!;
   }
 
   start(version: number): number {
-    return this.starts[this.order[version]!]!;
+    return this.starts[version]!;
   }
 
   origin(version: number): number {
-    return this.sources[this.order[version]!]! >> 2;
+    return this.sources[version]! >> 2;
   }
 
   kind(version: number): Kind {
-    return this.sources[this.order[version]!]! & 3;
+    return this.sources[version]! & 3;
   }
 
   /** The first version after those that share the hash of `first`. */
@@ -116,14 +141,15 @@ export class Versions implements Ranking<number> {
     while (row < opened.rowCount && keys.isSameKey(opened, 0, row)) row++;
     this.hasOneKey = row === opened.rowCount;
     if (this.hasOneKey) return;
-    const byKey = Array.from(this.order.subarray(first, end), (index, place) => ({
-      index,
+    const byKey = Array.from({ length: end - first }, (_, place) => ({
+      start: this.starts[first + place]!,
+      source: this.sources[first + place]!,
       key: keys.keyText(opened, place),
     })).sort((a, b) => (a.key < b.key ? -1 : Number(a.key > b.key)));
-    this.order.set(
-      byKey.map(({ index }) => index),
-      first,
-    );
+    byKey.forEach(({ start, source }, place) => {
+      this.starts[first + place] = start;
+      this.sources[first + place] = source;
+    });
     this.readAll(first, end);
   }
 
@@ -181,12 +207,20 @@ export class Versions implements Ranking<number> {
     for (let version = first; version < end; version++) this.read(version, this.opened);
   }
 
+  /** Gives the spare array, filled, and takes this one in its place. */
+  private inOrder(numbers: Int32Array): Int32Array {
+    const { order, spare, count } = this;
+    for (let place = 0; place < count; place++) spare[place] = numbers[order[place]!]!;
+    this.spare = numbers;
+    return spare;
+  }
+
   private grow(): void {
     this.hashes = grown(this.hashes, 1024);
     const { length } = this.hashes;
     this.starts = grown(this.starts, length);
     this.sources = grown(this.sources, length);
-    this.order = grown(this.order, length);
+    this.order = new Int32Array(length);
     this.spare = new Int32Array(length);
   }
 }

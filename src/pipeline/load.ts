@@ -1,8 +1,8 @@
-import { ok, okAsync, safeTry } from 'neverthrow';
+import { ok } from 'neverthrow';
 import { finishing, inTurn, type Outcome, steps } from '../base/results.js';
 import { type Counts, NO_COUNTS } from '../model/counts.js';
 import { deriveOntology } from '../rdf/ontology.js';
-import { pileBytesFor } from '../rows/spill.js';
+import { bucketsFor } from '../rows/spill.js';
 import type { Ledger } from '../store/ledger.js';
 import type { Manifest } from '../store/manifest.js';
 import type { OpenRun, RunContent } from '../store/open-run.js';
@@ -12,11 +12,11 @@ import { type StoredDefinition, strategyOf } from './definition.js';
 import type { Call, Sharing } from './execute.js';
 import { checkKeysKept, checkShrinking, stillFilled } from './guards.js';
 import type { Input } from './open-source.js';
-import { presentKeys } from './present-keys.js';
+
 import { readSource } from './read-source.js';
 import type { RunOptions } from './run-options.js';
 import type { Read } from './run-task.js';
-import { settleKeys, settlePerExecutor } from './settle-keys.js';
+import { settleComplete, settleKeys, settlePerExecutor } from './settle-keys.js';
 import { namesRows, settleSlices } from './settle-slices.js';
 import type { Settled, Settling } from './settle.js';
 import { SourceProgress } from './source-progress.js';
@@ -47,7 +47,7 @@ export interface Attempt {
 }
 
 /** Why there is a run: for a source, for quarantined rows, or only to write stored rows anew. */
-export type Purpose = 'source' | 'replay' | 'upkeep';
+export type Purpose = 'source' | 'replay' | 'remap' | 'vacuum';
 
 /** The work of one run, from its input to what it commits. */
 export class Load {
@@ -88,7 +88,6 @@ export class Load {
     this.expectedFields = (isGuarded && this.state?.filledFields) || [];
     this.scratch = `${this.keepsRows ? run.enriched : run.directory}/scratch`;
     if (options.rebuild || this.isComplete) ledger.clear('file');
-    if (options.rebuild) ledger.clear('slice');
   }
 
   private get builds(): boolean {
@@ -138,6 +137,7 @@ export class Load {
       const pipeline = yield* this.nextState(attempt);
       yield* this.call.interrupt.check();
       return ok<WrittenSource>({
+        deletionsBlocked: false,
         ...settled,
         ontology: graph && deriveOntology(graph, run.name.model),
         format: graph?.format,
@@ -154,6 +154,7 @@ export class Load {
         isIdle:
           settled.kind === 'change' &&
           read + counts.deleted === 0 &&
+          settled.kept?.segments.length === previous!.kept?.segments.length &&
           !ledger.isChanged &&
           JSON.stringify([cursor, pipeline.badRowFiles]) ===
             JSON.stringify([previous!.cursor, this.state?.badRowFiles ?? []]),
@@ -166,7 +167,7 @@ export class Load {
     const number = String(share.index).padStart(5, '0');
     if (output.shape.keys)
       return {
-        spill: { path: `${this.scratch}/${number}`, pileBytes: pileBytesFor(share.inputBytes) },
+        spill: { path: `${this.scratch}/${number}`, buckets: bucketsFor(share.inputBytes) },
       };
     const writesGraph = output.graph && !course.remaps && !namesRows(output, this.options.slice);
     const rows = { stem: `${run.enriched}/rows-${number}`, sequence: run.sequence };
@@ -176,41 +177,18 @@ export class Load {
     };
   }
 
-  private settle(attempt: Attempt): Outcome<Settled & { deletionsBlocked: boolean }> {
-    const { run, call, builds, replaces, scratch } = this;
-    const { conversion, plan, course, written } = attempt;
+  private settle({ conversion, plan, course, written }: Attempt): Outcome<Settled> {
+    const { run, call, ledger, builds, replaces, scratch } = this;
     const settling: Settling = { run, call, plan: plan.output, course, builds };
-    const unblocked = (settled: Settled) => ({ ...settled, deletionsBlocked: false });
-    if (!plan.output.shape.keys)
-      return settleSlices(settling, this.ledger, written, this.options.slice).map(unblocked);
-
-    const { spills, rows, badRows, workers } = written;
-    const compares = this.isComplete && course.stored !== undefined;
-    const isPerExecutor = this.isPerExecutor && conversion.deleted === undefined;
-    // The key of a row is that of the record which a transform would have made of it.
-    const isTransformed = (conversion.transform ?? call.functions.transform) !== undefined;
-    if (!builds) this.ledger.clear('slice');
-    const settle = (): Outcome<Settled & { deletionsBlocked: boolean }> =>
-      safeTry(async function* () {
-        if (isPerExecutor)
-          return settlePerExecutor(settling, spills, rows, Math.max(workers, 1)).map(unblocked);
-        const present =
-          !compares || badRows.length === 0
-            ? []
-            : isTransformed
-              ? undefined
-              : yield* presentKeys(
-                  badRows,
-                  conversion,
-                  plan.output,
-                  call.ports,
-                  `${scratch}/present`,
-                );
-        const rules = { replaces, deletesMissing: compares && present !== undefined };
-        const settled = yield* settleKeys(settling, [...spills, ...(present ?? [])], rows, rules);
-        return ok({ ...settled, deletionsBlocked: present === undefined });
-      });
-    return settle().andThrough(() => call.ports.files.remove(scratch));
+    if (!builds) ledger.clear('slice');
+    if (!plan.output.shape.keys) return settleSlices(settling, ledger, written, this.options.slice);
+    const settled =
+      this.isPerExecutor && conversion.deleted === undefined
+        ? settlePerExecutor(settling, written)
+        : this.isComplete && course.stored
+          ? settleComplete(settling, written, conversion, replaces, `${scratch}/present`)
+          : settleKeys(settling, written, { replaces, compactsAll: this.purpose === 'vacuum' });
+    return settled.andThrough(() => call.ports.files.remove(scratch));
   }
 
   private nextState({ conversion, written }: Attempt): Outcome<PipelineState> {
@@ -220,12 +198,10 @@ export class Load {
       this.isComplete || this.purpose === 'replay'
         ? []
         : (state?.badRowFiles ?? []).filter((file) => slice === undefined || file.slice !== slice);
-    return storeBadRows(this.run, written.badRows).andThen((files) =>
-      okAsync({
-        definition: { ...this.definition, schema: conversion.schema as object },
-        filledFields: stillFilled(state, written, options.allowMissingColumns ?? false),
-        badRowFiles: [...staying, ...files.map((file) => ({ ...file, slice }))],
-      }),
-    );
+    return storeBadRows(this.run, written.badRows).map((files) => ({
+      definition: { ...this.definition, schema: conversion.schema as object },
+      filledFields: stillFilled(state, written, options.allowMissingColumns ?? false),
+      badRowFiles: [...staying, ...files.map((file) => ({ ...file, slice }))],
+    }));
   }
 }

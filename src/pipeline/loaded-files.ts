@@ -1,38 +1,10 @@
-import { ok, okAsync, ResultAsync, safeTry } from 'neverthrow';
-import { chunksOf, forEachChunk } from '../base/chunks.js';
-import { contained, inTurn, type Outcome, unexpected } from '../base/results.js';
-import type { FileSource, SourceFile } from '../ports/source.js';
+import { ok, okAsync, safeTry } from 'neverthrow';
+import { inTurn, type Outcome } from '../base/results.js';
+import type { SourceFile } from '../ports/source.js';
 import type { Ledger } from '../store/ledger.js';
 import type { Interrupt } from '../work/interrupt.js';
+import { digester } from './digest.js';
 import { type FilesInput, type Input, repeatable } from './open-source.js';
-
-type Digest = (file: SourceFile) => Outcome<string>;
-
-/** A digest is the file's size and the XXH64 of its bytes. */
-function digester(source: FileSource, interrupt: Interrupt): Digest {
-  let loading: ReturnType<typeof load> | undefined;
-  const load = () =>
-    ResultAsync.fromPromise(
-      import('xxhash-wasm').then((module) => module.default()),
-      unexpected,
-    );
-  return (file) =>
-    (loading ??= load()).andThen((xxhash) =>
-      source.open(file).andThen((open) =>
-        contained(async () => {
-          const hash = xxhash.create64();
-          const read = await forEachChunk(
-            chunksOf((position, length) => open.read(position, length), 0, file.size),
-            (bytes) => interrupt.check().asyncMap(async () => void hash.update(bytes)),
-          );
-          return open
-            .close()
-            .andThen(() => read)
-            .map(() => `${file.size}-${hash.digest().toString(16)}`);
-        }),
-      ),
-    );
-}
 
 export interface NewFiles {
   readonly input: Input;

@@ -65,6 +65,7 @@ export class OutputSink implements Sink {
 
   private checkKeys(batch: Batch): LakeError | undefined {
     const { keys, table } = this.plan.output;
+    if (keys.unique.some((column) => !table.columns[column]!.nullable)) return undefined;
     for (let row = 0; row < batch.rowCount; row++) {
       if (keys.hasKey(batch, row)) continue;
       const column = keys.unique.map((index) => table.columns[index]!.name).join(', ');

@@ -25,7 +25,7 @@ import {
 } from './definition.js';
 import { type DryRun, dryRun } from './dry-run.js';
 import { type Call, withCall } from './execute.js';
-import { Load } from './load.js';
+import { Load, type Purpose } from './load.js';
 import type { Input } from './open-source.js';
 import type { BadRow } from './quarantine.js';
 import { applyFix, type Fix, readBadRows } from './replay.js';
@@ -173,12 +173,12 @@ export class Pipeline {
 
   /** Writes the graph anew from the kept rows, if this definition would write it otherwise. */
   remap(options: WriteOptions = {}): Outcome<RunReport> {
-    return this.begin([], writeOptions, options, (begun) => this.rework(begun, 'upkeep'));
+    return this.begin([], writeOptions, options, (begun) => this.rework(begun, 'remap'));
   }
 
-  /** Leaves one copy of each record in a data set that was deduplicated per executor. */
+  /** Leaves one version of each record in the kept rows, and one copy of it in the graph. */
   vacuum(options: WriteOptions = {}): Outcome<RunReport> {
-    return this.remap(options);
+    return this.begin([], writeOptions, options, (begun) => this.rework(begun, 'vacuum'));
   }
 
   /** The quarantined rows that the data set lacks. */
@@ -241,7 +241,7 @@ export class Pipeline {
   /** A run whose input, if any, is the quarantined rows. */
   private rework(
     { call, run }: Begun,
-    purpose: 'replay' | 'upkeep',
+    purpose: Exclude<Purpose, 'source'>,
     fix?: Fix,
   ): Outcome<RunReport> {
     const { store, definition } = this;

@@ -6,7 +6,7 @@ import { recordType } from '../model/values/record.js';
 import { stringType } from '../model/values/string.js';
 import type { Field, ScalarType } from '../model/values/value-type.js';
 import type { RowPlan } from '../rows/row-plan.js';
-import { pileBytesFor, type Spill } from '../rows/spill.js';
+import { bucketsFor, type Spill } from '../rows/spill.js';
 import { SpillWriter } from '../rows/spill-writer.js';
 import { buildTable } from '../table/build-table.js';
 import type { ReadOptions } from './conversion.js';
@@ -37,7 +37,7 @@ export function presentKeys(
   host: TaskHost,
   path: string,
 ): Outcome<Spill[] | undefined> {
-  const spill = new SpillWriter(host.files, plan, { path, pileBytes: pileBytesFor(0) });
+  const spill = new SpillWriter(host.files, plan, { path, buckets: bucketsFor(0) });
   let found = 0;
   const sink: Sink = {
     take(batch) {

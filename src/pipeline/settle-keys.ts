@@ -1,11 +1,16 @@
+import { okAsync } from 'neverthrow';
 import type { Outcome } from '../base/results.js';
 import { compact } from '../rows/compact.js';
 import type { Merged } from '../rows/merge-task.js';
 import type { MergeRules, Scope } from '../rows/merger.js';
 import { joinMerges, mergeByHash, runMerges, shareByHash } from '../rows/run-merges.js';
-import type { Spill } from '../rows/spill.js';
+
 import type { Segment } from '../store/kept-rows.js';
+import type { Conversion } from './conversion.js';
+import type { Sharing } from './execute.js';
+import { presentKeys } from './present-keys.js';
 import { mergeTarget, type Settled, type Settling } from './settle.js';
+import type { Written } from './task.js';
 
 function outputsOf({ plan, course }: Settling, scope: Scope): MergeRules {
   return { rows: course.keepsRows ? scope : undefined, graph: plan.graph && scope };
@@ -25,9 +30,8 @@ function countsOf({ tally }: Merged, accepted: number): Settled['counts'] {
 /** Picks each key's winner among the stored rows and the spills. */
 export function settleKeys(
   settling: Settling,
-  spills: readonly Spill[],
-  accepted: number,
-  { replaces, deletesMissing }: MergeRules,
+  { spills, rows }: Pick<Written, 'spills' | 'rows'>,
+  { replaces, deletesMissing, compactsAll }: MergeRules & { compactsAll?: boolean },
 ): Outcome<Settled> {
   const { run, call, plan, course, builds } = settling;
   const stored = course.stored?.segments ?? [];
@@ -42,30 +46,55 @@ export function settleKeys(
     const { files, removed, tally } = merged;
     const own = segmentsOf(settling, merged);
     const all = kind === 'change' ? [...stored, ...own] : own;
-    return compact(call, mergeTarget(settling, 'compacted'), all).map((segments): Settled => {
-      const written = kind === 'change' ? own[0] : undefined;
-      return {
-        kind,
-        files,
-        removed,
-        kept: course.keepsRows ? { shape: plan.shape, segments, written } : undefined,
-        rows:
-          kind === 'whole'
-            ? tally.live
-            : run.previous!.totals.rows + tally.inserted - tally.deleted,
-        counts: countsOf(merged, accepted),
-      };
-    });
+    return compact(call, mergeTarget(settling, 'compacted'), all, compactsAll).map(
+      (segments): Settled => {
+        const written = kind === 'change' ? own[0] : undefined;
+        return {
+          kind,
+          files,
+          removed,
+          kept: course.keepsRows ? { shape: plan.shape, segments, written } : undefined,
+          rows:
+            kind === 'whole'
+              ? tally.live
+              : run.previous!.totals.rows + tally.inserted - tally.deleted,
+          counts: countsOf(merged, rows),
+        };
+      },
+    );
   });
+}
+
+/** The input is all that there is to be, but for the records of its quarantined rows. */
+export function settleComplete(
+  settling: Settling,
+  { spills, rows, badRows }: Written,
+  conversion: Conversion,
+  replaces: boolean,
+  sparePath: string,
+): Outcome<Settled> {
+  const { call, plan } = settling;
+  // The key of a row is that of the record which a transform would have made of it.
+  const isTransformed = (conversion.transform ?? call.functions.transform) !== undefined;
+  const finding =
+    badRows.length === 0 || isTransformed
+      ? okAsync(badRows.length === 0 ? [] : undefined)
+      : presentKeys(badRows, conversion, plan, call.ports, sparePath);
+  return finding.andThen((present) =>
+    settleKeys(
+      settling,
+      { spills: [...spills, ...(present ?? [])], rows },
+      { replaces, deletesMissing: present !== undefined },
+    ).map((settled) => ({ ...settled, deletionsBlocked: present === undefined })),
+  );
 }
 
 /** Picks the winners within each executor's share of the spills, which never meets another's. */
 export function settlePerExecutor(
   settling: Settling,
-  spills: readonly Spill[],
-  accepted: number,
-  executors: number,
+  { spills, rows, workers }: Written & Sharing,
 ): Outcome<Settled> {
+  const executors = Math.max(workers, 1);
   const { call, plan } = settling;
   const rules = { ...outputsOf(settling, 'whole'), replaces: true };
   const edge = (executor: number): number => Math.floor((spills.length * executor) / executors);
@@ -82,7 +111,7 @@ export function settlePerExecutor(
       files: merged.files,
       kept: { shape: plan.shape, segments, hasCopies: segments.length > 1 },
       rows: merged.tally.live,
-      counts: countsOf(merged, accepted),
+      counts: countsOf(merged, rows),
     };
   });
 }

@@ -49,7 +49,7 @@ export function settleSlices(
   const { run, plan, course, builds } = settling;
   const kind = builds && !course.remaps ? 'change' : 'whole';
   const before = builds ? run.previous!.totals.rows : 0;
-  if (!builds) ledger.clear('slice');
+
   if (!course.keepsRows)
     return okAsync({ kind, files, rows: before + rows, counts: { inserted: rows } });
 

@@ -21,6 +21,7 @@ export interface Settled extends Pick<RunContent, 'files' | 'removed' | 'kept'> 
   /** How many the data set has afterwards. */
   readonly rows: number;
   readonly counts: Partial<Counts>;
+  readonly deletionsBlocked?: boolean;
 }
 
 /** `stem` starts the names of the row files. */

@@ -3,7 +3,7 @@ import { ByteBuffer } from '../base/byte-buffer.js';
 import { startsWith } from '../base/bytes.js';
 import type { Outcome } from '../base/results.js';
 import { SYNC_BYTES } from '../formats/avro/container-header.js';
-import { Envelope } from '../formats/stored-rows/envelope.js';
+import { endOfRows, orderAt, startOfRows } from '../formats/stored-rows/envelope.js';
 import type { Codec } from '../ports/codec.js';
 import { damaged } from '../store/documents.js';
 import type { RowFile } from '../store/kept-rows.js';
@@ -64,11 +64,10 @@ export function rebuildIndex({ files, codec }: Storage, file: RowFile): Outcome<
       const sync = bytes.subarray(-SYNC_BYTES);
       const headerLength = bytes.findIndex((_, at) => startsWith(bytes, sync, at)) + SYNC_BYTES;
       const index = new BlockIndex(codec, bytes.subarray(0, headerLength));
-      const envelope = new Envelope();
+      const view = new DataView(bytes.buffer, bytes.byteOffset);
       while (index.end < bytes.length) {
-        const firstRow = envelope.readBlock(bytes, index.end);
-        const block = bytes.subarray(index.end, envelope.end + SYNC_BYTES);
-        index.add(slotOf(file, envelope.read(bytes, firstRow).order), block);
+        const block = bytes.subarray(index.end, endOfRows(bytes, index.end) + SYNC_BYTES);
+        index.add(slotOf(file, orderAt(view, startOfRows(bytes, index.end))), block);
       }
       return files.replace(file.index.path, index.entries.filled());
     });

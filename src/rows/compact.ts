@@ -16,10 +16,14 @@ export function compact(
   site: Site,
   target: MergeTarget,
   segments: readonly Segment[],
+  mergesAll = false,
 ): Outcome<readonly Segment[]> {
   const sizes = segments.map((segment) => Math.max(bytesOf(segment), LEAST_BYTES));
-  const first = sizes.findIndex((size, index) => size <= sumOf(sizes.slice(index + 1), Number));
-  if (first < 0 || segments.length - first < LEAST_MERGED) return okAsync(segments);
+  const first = sizes.findIndex(
+    (size, index) => mergesAll || size <= sumOf(sizes.slice(index + 1), Number),
+  );
+  if (first < 0 || segments.length - first < (mergesAll ? 2 : LEAST_MERGED))
+    return okAsync(segments);
   return mergeByHash(site, target, { segments: segments.slice(first) }, { rows: 'whole' }).map(
     ({ rowFiles }) => [
       ...segments.slice(0, first),

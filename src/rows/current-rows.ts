@@ -88,7 +88,7 @@ export function lookUp(host: Host, run: Manifest, key: unknown): Outcome<FoundRo
             ? undefined
             : {
                 record: stored.recordOf(version),
-                sequence: stored.window.envelopeOf(version).sequence,
+                sequence: stored.window.sequenceOf(version),
               };
         });
         return contained(async () => {

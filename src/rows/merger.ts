@@ -71,6 +71,7 @@ export class Merger {
     const { versions } = this;
     const stop = Math.min(versions.count, from + this.mostRows);
     let first = from;
+    versions.prefetch(from, stop);
     while (first < stop) {
       const end = versions.endOfHash(first);
       if (end - first > 1) {
@@ -109,8 +110,7 @@ export class Merger {
       isLive,
       wasLive && isLive && versions.isSameRow(stored!, winner),
     );
-    if (verdict === 'inserted') tally.inserted++;
-    else tally[verdict]++;
+    tally[verdict]++;
     if (verdict === 'updated' || verdict === 'deleted') this.remove(stored!);
     if (isLive) return verdict === 'unchanged' ? this.keep(stored) : this.put(winner);
     const isBuried = stored !== undefined && !wasLive && versions.compare(holder!, stored) === 0;
@@ -151,9 +151,10 @@ export class Merger {
       if (rules.graph === 'whole') this.read(version, this.added);
     }
     if (rules.rows !== 'whole') return;
-    const { order, sequence, isDeleted, end } = this.window.envelopeOf(version);
     if (this.isOfThisSchema[versions.origin(version)])
-      segment!.addStored(versions.data, versions.start(version), end);
-    else segment!.add(passing, this.read(version, passing), order, isDeleted, sequence);
+      return segment!.addStored(versions.data, versions.start(version));
+    const row = this.read(version, passing);
+    const sequence = this.window.sequenceOf(version);
+    segment!.add(passing, row, versions.hash(version), versions.isDelete(version), sequence);
   }
 }

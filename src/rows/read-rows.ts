@@ -90,8 +90,8 @@ export async function* scan<T>(
       .map(pickSome)
       .andThrough(() => window.check())
       .asyncAndThrough(() => pacer.advance());
-    if (picked.isErr()) return yield err(picked.error);
-    if (picked.value.length > 0) yield picked;
+    if (picked.isErr() || picked.value.length > 0) yield picked;
+    if (picked.isErr()) return;
   }
 }
 

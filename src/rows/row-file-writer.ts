@@ -3,7 +3,7 @@ import { ByteBuffer } from '../base/byte-buffer.js';
 import { finishing, type Outcome } from '../base/results.js';
 import { SYNC_BYTES } from '../formats/avro/container-header.js';
 import { containerHeader } from '../formats/stored-rows/container.js';
-import { Envelope } from '../formats/stored-rows/envelope.js';
+import { endOfRow, orderAt } from '../formats/stored-rows/envelope.js';
 import { appendInt } from '../formats/stored-rows/varints.js';
 import type { Table } from '../model/table.js';
 import type { RowFile } from '../store/kept-rows.js';
@@ -19,7 +19,7 @@ export class RowFileWriter {
   isFull = false;
   private readonly sync = crypto.getRandomValues(new Uint8Array(SYNC_BYTES));
   private readonly blocks = new ByteBuffer();
-  private readonly envelope = new Envelope();
+
   private readonly index: BlockIndex;
   private count = 0;
   private to = 0;
@@ -74,17 +74,17 @@ export class RowFileWriter {
   }
 
   /** Returns where the next slot's rows start, or -1 if it added nothing. */
-  private addBlock({ bytes, length }: ByteBuffer, start: number, isLast: boolean): number {
-    const { envelope, blocks, index } = this;
+  private addBlock({ bytes, view, length }: ByteBuffer, start: number, isLast: boolean): number {
+    const { blocks, index } = this;
     const { shift } = this.layout;
-    let last = envelope.read(bytes, start).order;
+    let last = orderAt(view, start);
     const slot = slotOf(this.layout, last);
     this.isFull = slot >= MOST_SLOTS || index.end >= MOST_BYTES;
     let count = 1;
-    let end = envelope.end;
-    for (; end < length && (envelope.read(bytes, end).order ^ last) >>> shift === 0; count++) {
-      last = envelope.order;
-      end = envelope.end;
+    let end = endOfRow(view, start);
+    for (; end < length && (orderAt(view, end) ^ last) >>> shift === 0; count++) {
+      last = orderAt(view, end);
+      end = endOfRow(view, end);
     }
     if (this.isFull || (end === length && !isLast)) return -1;
 

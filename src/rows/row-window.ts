@@ -4,7 +4,14 @@ import { inTurn, type Outcome } from '../base/results.js';
 import { Kind } from '../dedupe/packed-rows.js';
 import { Versions } from '../dedupe/versions.js';
 import { SYNC_BYTES } from '../formats/avro/container-header.js';
-import { Envelope } from '../formats/stored-rows/envelope.js';
+import {
+  endOfRow,
+  endOfRows,
+  isTombstoneAt,
+  orderAt,
+  sequenceAt,
+  startOfRows,
+} from '../formats/stored-rows/envelope.js';
 import { storedRowReader } from '../formats/stored-rows/row-reader.js';
 import type { RowFile, Segment } from '../store/kept-rows.js';
 import type { Storage } from '../store/stored-file.js';
@@ -23,7 +30,7 @@ export class RowWindow {
   private readonly probedCount: number;
   private readonly spills: readonly SpillReader[];
   private readonly blocks: BlockReader;
-  private readonly envelope = new Envelope();
+
   private problem: LakeError | undefined;
   private from = 0;
   private to: number;
@@ -68,9 +75,9 @@ export class RowWindow {
     return this.problem ? err(this.problem) : ok();
   }
 
-  /** The envelope of a stored version, valid until the next call. */
-  envelopeOf(version: number): Envelope {
-    return this.envelope.read(this.versions.data.bytes, this.versions.start(version));
+  /** The number of the run that wrote a stored version. */
+  sequenceOf(version: number): number {
+    return sequenceAt(this.versions.data.bytes, this.versions.start(version));
   }
 
   next(): Outcome<void> {
@@ -93,7 +100,9 @@ export class RowWindow {
   private addSpill(spill: SpillReader): Outcome<void> {
     const { versions } = this;
     const start = versions.data.length;
-    return spill.read(this.from, this.to, versions.data).map(() => versions.addPacked(start));
+    return spill
+      .read(this.from, this.to, versions.data)
+      .map(() => versions.addPacked(start, this.from | 0, (this.to - 1) | 0));
   }
 
   private addSegment(origin: number, wanted?: Int32Array): Outcome<void> {
@@ -127,19 +136,19 @@ export class RowWindow {
 
   /** Adds the rows of the blocks from `start` on that lie in the window, and are wanted. */
   private addBlocks(start: number, origin: number, wanted: Int32Array | undefined): void {
-    const { versions, envelope, from, to } = this;
-    const { bytes, length } = versions.data;
+    const { versions, from, to } = this;
+    const { bytes, view, length } = versions.data;
     let next = 0;
     for (let at = start; at < length; at += SYNC_BYTES) {
-      at = envelope.readBlock(bytes, at);
-      for (const end = envelope.end; at < end; at = envelope.end) {
-        const { order, isDeleted } = envelope.read(bytes, at);
+      const end = endOfRows(bytes, at);
+      for (at = startOfRows(bytes, at); at < end; at = endOfRow(view, at)) {
+        const order = orderAt(view, at);
         if (wanted !== undefined) {
           while (next < wanted.length && wanted[next]! < order) next++;
           if (next === wanted.length || wanted[next] !== order) continue;
         }
         if (order >= from && order < to)
-          versions.add(order, at, origin, isDeleted ? Kind.Delete : Kind.Put);
+          versions.add(order, at, origin, isTombstoneAt(bytes, at) ? Kind.Delete : Kind.Put);
       }
     }
   }

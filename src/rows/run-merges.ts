@@ -11,11 +11,12 @@ import { ProgressMeter } from '../work/progress.js';
 import { type Merged, type MergeTask, runMerge } from './merge-task.js';
 import { type MergeRules, NO_TALLY, type Tally } from './merger.js';
 import type { RowTarget } from './segment-writer.js';
-import { sizeOf, type Sources, type Span, spansOfHashes, within } from './sources.js';
+import { sizeOf, type Sources, spansOfHashes, within } from './sources.js';
 
 /** Less than this is merged sooner than a worker starts. */
 const LEAST_WORK_PER_WORKER = 4_000_000;
-/** Looking a key up in a block is this much quicker than merging all of the block. */
+/** Copying rows as they are, and looking a key up in a block, are this much quicker than a full merge. */
+const COPIED_BYTES_PER_BYTE = 4;
 const PROBED_BYTES_PER_BYTE = 16;
 const MOST_TASKS = 1024;
 
@@ -38,7 +39,8 @@ function executorOf({ ports }: Site): Executor | undefined {
 export function shareByHash(site: Site, sources: Sources, rules: MergeRules): Share[] {
   const { scanned, probed } = sizeOf(sources);
   if (scanned === 0) return [];
-  const work = scanned + probed / PROBED_BYTES_PER_BYTE;
+  const isCopy = rules.graph === undefined && !sources.spills;
+  const work = scanned / (isCopy ? COPIED_BYTES_PER_BYTE : 1) + probed / PROBED_BYTES_PER_BYTE;
   const most = executorOf(site)?.workers ?? 1;
   const workers = Math.max(1, Math.min(most, Math.floor(work / LEAST_WORK_PER_WORKER)));
   const rows = sumOf(sources.spills ?? [], (spill) => spill.rows) || Infinity;

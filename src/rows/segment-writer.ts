@@ -3,7 +3,7 @@ import { ByteBuffer } from '../base/byte-buffer.js';
 import { copyWords } from '../base/bytes.js';
 import { type Outcome, steps } from '../base/results.js';
 import { AvroRowEncoder } from '../formats/stored-rows/encode-row.js';
-import { appendInEnvelope, Envelope } from '../formats/stored-rows/envelope.js';
+import { endOfRow, orderAt } from '../formats/stored-rows/envelope.js';
 import type { Batch } from '../model/batch.js';
 import type { RowFile } from '../store/kept-rows.js';
 import type { Storage } from '../store/stored-file.js';
@@ -39,7 +39,7 @@ export class SegmentWriter {
     private readonly target: RowTarget,
   ) {
     const isKey = plan.table.columns.map((_, column) => plan.keys.has(column));
-    this.encoder = new AvroRowEncoder(plan.table, (column) => isKey[column]!);
+    this.encoder = new AvroRowEncoder(plan.table, (column) => isKey[column]!, this.rows);
   }
 
   add(
@@ -49,13 +49,13 @@ export class SegmentWriter {
     isDeleted: boolean,
     sequence = this.target.sequence,
   ): void {
-    const values = this.encoder.encode(batch, row, isDeleted);
-    appendInEnvelope(this.rows, order, sequence, isDeleted, values);
+    this.encoder.append(batch, row, order, sequence, isDeleted);
   }
 
   /** Adds a row, envelope and all, that was stored under this same schema. */
-  addStored(data: ByteBuffer, start: number, end: number): void {
+  addStored(data: ByteBuffer, start: number): void {
     const { rows } = this;
+    const end = endOfRow(data.view, start);
     rows.reserve(end - start);
     rows.length = copyWords(data.view, start, end, rows.view, rows.length);
   }
@@ -114,14 +114,14 @@ export class SegmentWriter {
 
   /** Sizes a file's slots by its first rows. Hashes are even, so the rest will lie as densely. */
   private layOut(start: number, isLast: boolean): Pick<RowFile, 'from' | 'shift'> | undefined {
-    const { bytes, length } = this.rows;
-    const envelope = new Envelope().read(bytes, start);
-    const from = envelope.order;
-    let count = 1;
-    for (; envelope.end < length; count++) envelope.read(bytes, envelope.end);
+    const { view, length } = this.rows;
+    const from = orderAt(view, start);
+    let last = from;
+    let count = 0;
+    for (let at = start; at < length; at = endOfRow(view, at), count++) last = orderAt(view, at);
     if (!isLast && count < LEAST_ROWS && length - start < MOST_HELD_BYTES) return undefined;
     const blocks = Math.min(count, (length - start) / BLOCK_BYTES);
-    const shift = Math.floor(Math.log2((envelope.order + 1 - from) / blocks));
+    const shift = Math.floor(Math.log2((last + 1 - from) / blocks));
     return { from, shift: Math.max(0, Math.min(shift, 31)) };
   }
 }

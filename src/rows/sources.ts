@@ -1,7 +1,7 @@
 import { HASHES } from '../dedupe/row-keys.js';
 import { bytesOf, rowsOf, type Segment, sumOf } from '../store/kept-rows.js';
 import { BLOCK_BYTES } from './segment-writer.js';
-import { BUCKETS, type Spill } from './spill.js';
+import { hashesPerBucket, type Spill } from './spill.js';
 
 /** Versions of rows, listed in their order of arrival. It is plain JSON. */
 export interface Sources {
@@ -18,10 +18,13 @@ export interface Span {
   readonly step: number;
 }
 
-/** A window stays in the processor's cache, unless that would make its reads too small. */
+/** A window of this size stays in the processor's cache. */
 const WINDOW_BYTES = 1024 * 1024;
+/** A larger window than usual spares reading one bucket of the spills several times. */
 const MOST_WINDOW_BYTES = 16 * 1024 * 1024;
-const BYTES_PER_PILE = 16 * 1024;
+
+/** Most bytes of a probed block are only passed over, so a window may hold this many times more. */
+const PROBED_WINDOWS = 4;
 
 /** About how many bytes have to be read in full, and how many more are looked up. */
 export function sizeOf({ probed = [], segments = [], spills = [] }: Sources): {
@@ -38,17 +41,23 @@ export function sizeOf({ probed = [], segments = [], spills = [] }: Sources): {
   };
 }
 
-/** Cuts all hashes into `count` spans of whole buckets. */
+/** Cuts all hashes into `count` spans of whole windows. */
 export function spansOfHashes(sources: Sources, count: number): Span[] {
   const { scanned, probed } = sizeOf(sources);
-  const piles = sumOf(sources.spills ?? [], (spill) => spill.piles.length);
-  const windowBytes = Math.max(WINDOW_BYTES, Math.min(piles * BYTES_PER_PILE, MOST_WINDOW_BYTES));
-  const buckets = Math.floor((BUCKETS * windowBytes) / Math.max(scanned + probed, windowBytes));
-  const spans = Math.min(count, BUCKETS);
-  const edge = (index: number): number =>
-    Math.floor((BUCKETS * index) / spans) * (HASHES / BUCKETS);
-  const step = Math.max(1, buckets) * (HASHES / BUCKETS);
-  return Array.from({ length: spans }, (_, index) => ({
+  const stepFor = (bytes: number): number =>
+    2 **
+    Math.max(
+      0,
+      Math.floor(Math.log2((HASHES * bytes) / Math.max(scanned + probed / PROBED_WINDOWS, bytes))),
+    );
+  const [largest] = (sources.spills ?? []).toSorted((a, b) => b.bytes - a.bytes);
+  const bucket = largest ? Math.min(hashesPerBucket(largest), stepFor(MOST_WINDOW_BYTES)) : 0;
+  const step = Math.min(
+    Math.max(stepFor(WINDOW_BYTES), bucket),
+    2 ** Math.floor(Math.log2(HASHES / count)),
+  );
+  const edge = (index: number): number => Math.floor(((HASHES / step) * index) / count) * step;
+  return Array.from({ length: count }, (_, index) => ({
     from: edge(index),
     to: edge(index + 1),
     step,

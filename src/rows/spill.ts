@@ -1,30 +1,31 @@
 import { HASHES } from '../dedupe/row-keys.js';
 
 // A spill is a task's rows on their way to a merge, in a file that lasts only as long as the run.
-// It is a series of piles. Each has packed rows in order of hash, and then where each bucket starts.
+// It is a series of piles. Each has its packed rows bucket by bucket, and then where each bucket starts.
 
-export const BUCKETS = 2 ** 14;
-export const HASHES_PER_BUCKET = HASHES / BUCKETS;
 export const OFFSET_BYTES = 4;
 
 export interface Spill {
   readonly path: string;
+  /** A power of two. Each bucket has an equal range of hashes. */
+  readonly buckets: number;
   readonly piles: readonly { readonly start: number; readonly end: number }[];
   readonly rows: number;
   readonly bytes: number;
 }
 
-/** It is plain JSON. */
-export interface SpillTarget {
-  readonly path: string;
-  /** How much is sorted at a time. */
-  readonly pileBytes: number;
+export type SpillTarget = Pick<Spill, 'path' | 'buckets'>;
+
+const LEAST_BUCKETS = 64;
+const MOST_BUCKETS = 4096;
+const INPUT_BYTES_PER_BUCKET = 768 * 1024;
+
+/** A merge holds one bucket of all spills at a time, which should fit the processor's cache. */
+export function bucketsFor(inputBytes = Infinity): number {
+  const wanted = 2 ** Math.ceil(Math.log2(inputBytes / INPUT_BYTES_PER_BUCKET));
+  return Math.max(LEAST_BUCKETS, Math.min(wanted, MOST_BUCKETS));
 }
 
-const LEAST_PILE_BYTES = 2 * 1024 * 1024;
-const MOST_PILE_BYTES = 24 * 1024 * 1024;
-
-/** Small piles stay in the processor's cache, but a merge has to read from every one. */
-export function pileBytesFor(inputBytes = Infinity): number {
-  return Math.max(LEAST_PILE_BYTES, Math.min(Math.ceil(inputBytes / 128), MOST_PILE_BYTES));
+export function hashesPerBucket({ buckets }: SpillTarget): number {
+  return HASHES / buckets;
 }

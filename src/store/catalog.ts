@@ -49,10 +49,15 @@ export class Catalog {
   }
 
   /** The newest entry, if there is one. */
-  head(name: DataSetName): Outcome<CatalogEntry | undefined> {
-    return this.sequences(name).andThen((sequences) =>
-      sequences.length === 0 ? okAsync(undefined) : this.entry(name, sequences.at(-1)!),
-    );
+  head(name: DataSetName, lost?: number): Outcome<CatalogEntry | undefined> {
+    return this.sequences(name).andThen((sequences) => {
+      const last = sequences.at(-1);
+      if (last === undefined) return okAsync(undefined);
+      // It may have been overtaken and pruned since the listing.
+      return this.entry(name, last).orElse((error) =>
+        error.code === 'not-found' && last !== lost ? this.head(name, last) : err(error),
+      );
+    });
   }
 
   /** The newest run, unless the data set was deleted or never written. */

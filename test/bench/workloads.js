@@ -6,7 +6,14 @@ const duckdb = { engine: 'duckdb' };
 const byHand = { engine: 'n3', label: 'csv-parse, N3.Writer', runs: 1 };
 const inferring = { ...ours, label: 'turtlelake, no schema', job: { infers: true } };
 const merging = { engine: 'turtlelake-changes', label: 'turtlelake' };
-const duckdbMerging = { engine: 'duckdb-changes', label: 'duckdb' };
+const duckdbMerging = [
+  { engine: 'duckdb-changes', label: 'duckdb, MERGE', job: { way: 'merge' }, runs: 1 },
+  { engine: 'duckdb-changes', label: 'duckdb, delete and insert', job: { way: 'replace' } },
+];
+const duckdbDeduping = [
+  { ...duckdb, label: 'duckdb, one query' },
+  { ...duckdb, label: 'duckdb, through a table', job: { usesTable: true } },
+];
 const changes = (kind, rows, entries) => ({
   shape: `distinct-${kind}`,
   rows,
@@ -58,15 +65,15 @@ export const WORKLOADS = {
     KEY_KINDS.flatMap((kind) => [
       [
         `dedupe-${kind}`,
-        { shape: `repeats-${kind}`, rows: ROWS, runs: 5, entries: [ours, duckdb] },
+        { shape: `repeats-${kind}`, rows: ROWS, runs: 5, entries: [ours, ...duckdbDeduping] },
       ],
-      [`changes-${kind}`, changes(kind, ROWS, [merging, duckdbMerging])],
+      [`changes-${kind}`, changes(kind, ROWS, [merging, ...duckdbMerging])],
     ]),
   ),
   'changes-20m': changes('integer', ROWS * 10, [
     { ...merging, label: 'turtlelake, 2 million stored', rows: ROWS },
     merging,
-    duckdbMerging,
+    duckdbMerging[1],
   ]),
   'dedupe-50m': {
     shape: 'distinct-integer',

@@ -5,6 +5,7 @@ import { graphOf } from '../support/graphs.js';
 import { errorOf, tempDir, value } from '../support/helpers.js';
 import {
   APPEND,
+  DEDUPE,
   DEFINITION,
   intercepted,
   ioFailure,
@@ -12,6 +13,7 @@ import {
   memoryStore,
   pathsIn,
   pipelineOn,
+  SLICED,
   triplesOf,
 } from '../support/pipelines.js';
 
@@ -26,10 +28,21 @@ const FAULTS = {
     count > at ? ioFailure() : count === at ? call().andThen(ioFailure) : call(),
 };
 
+const RENAMED = [{ id: 0, name: 'renamed' }, ...NEW];
+const sliceOf = (strategy, slice) => (strategy === SLICED ? { slice } : {});
+const running = (strategy, records) => (store) =>
+  pipelineOn(store, strategy).run(records, sliceOf(strategy, 'day 0'));
+
+/** The strategy, the call, and the records afterwards. */
 const ACTIONS = {
-  refresh: [{}, (store) => pipelineOn(store).run(NEW), NEW],
-  append: [APPEND, (store) => pipelineOn(store, APPEND).run(NEW), [...OLD, ...NEW]],
+  refresh: [{}, running({}, NEW), NEW],
+  append: [APPEND, running(APPEND, NEW), [...OLD, ...NEW]],
+  'dedupe, which compacts,': [DEDUPE, running(DEDUPE, RENAMED), [...OLD.slice(1), ...RENAMED]],
+  slice: [SLICED, running(SLICED, NEW), [...OLD.slice(2), ...NEW]],
   snapshot: [APPEND, (store) => store.snapshot(DEFINITION), OLD],
+  'snapshot of rows': [DEDUPE, (store) => store.snapshot(DEFINITION), OLD],
+  rollback: [DEDUPE, (store) => store.rollback(DEFINITION, 2), OLD.slice(0, 3)],
+  prune: [DEDUPE, (store) => store.prune(DEFINITION, { keepRuns: 1 }), OLD],
   deletion: [APPEND, (store) => store.deleteDataSet(DEFINITION), []],
 };
 
@@ -53,8 +66,10 @@ test.each(cases)(
     for (let count = 0; at <= count; at++) {
       const files = new MemoryFileStore();
       const store = await memoryStore(SETTINGS, files);
-      for (const records of [OLD.slice(0, 2), strategy === APPEND ? OLD.slice(2) : OLD])
-        value(await pipelineOn(store, strategy).run(records));
+      const adds = strategy.strategy !== undefined;
+      const earlier = adds ? [OLD.slice(0, 2), [OLD[2]], [OLD[3]]] : [OLD.slice(0, 2), OLD];
+      for (const [day, records] of earlier.entries())
+        value(await pipelineOn(store, strategy).run(records, sliceOf(strategy, `day ${day}`)));
 
       count = -Infinity;
       const faulty = await memoryStore(
@@ -67,11 +82,9 @@ test.each(cases)(
       if (outcome.isOk()) expect(graph).toEqual(triplesOf(after));
       else expect([triplesOf(OLD), triplesOf(after)]).toContainEqual(graph);
       // The store takes a new run, whatever was left behind.
-      value(await pipelineOn(store, strategy).run(items(4, 100)));
+      value(await pipelineOn(store, strategy).run(items(4, 100), sliceOf(strategy, 'later')));
       expect(await currentGraph(store)).toEqual(
-        strategy === APPEND
-          ? [...graph, ...triplesOf(items(4, 100))].sort()
-          : triplesOf(items(4, 100)),
+        adds ? [...graph, ...triplesOf(items(4, 100))].sort() : triplesOf(items(4, 100)),
       );
     }
     expect(at).toBeGreaterThan(8);

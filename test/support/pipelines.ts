@@ -2,6 +2,8 @@ import { errAsync } from 'neverthrow';
 import { DataStore, LakeError, MemoryFileStore, Pipeline } from '../../src/index.js';
 import { BASE, bytesOf, schemaOf, value } from './helpers.js';
 
+import { collect } from './key-model.js';
+
 export const DEFINITION = {
   model: 'shop',
   entity: 'items',
@@ -9,6 +11,12 @@ export const DEFINITION = {
   rdf: { base: BASE, subject: 'item/{id}' },
 };
 export const APPEND = { strategy: 'full-refresh-append' };
+
+export const DEDUPE = { strategy: 'incremental-dedupe', uniqueKeys: ['$.id'] };
+export const SLICED = { strategy: 'incremental-drop-and-load' };
+
+export const idsIn = async (pipeline) =>
+  (await collect(pipeline.rows())).map(({ id }) => id).sort((a, b) => (a < b ? -1 : 1));
 
 export const items = (count, from = 0) =>
   Array.from({ length: count }, (_, index) => ({ id: from + index, name: `item ${from + index}` }));

@@ -1,6 +1,6 @@
 import { err, ok, type Result } from 'neverthrow';
 import { afterByteOrderMark, Byte } from '../../base/bytes.js';
-import { type ErrorLocation, LakeError, quote, shorten } from '../../base/errors.js';
+import { type ErrorLocation, LakeError, shorten } from '../../base/errors.js';
 import {
   hasStem,
   namesArrays,

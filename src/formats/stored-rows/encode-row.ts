@@ -1,4 +1,4 @@
-import { ByteBuffer } from '../../base/byte-buffer.js';
+import type { ByteBuffer } from '../../base/byte-buffer.js';
 import { Byte, copyWords } from '../../base/bytes.js';
 import { SECONDS_PER_DAY } from '../../base/calendar.js';
 import { type Batch, Size } from '../../model/batch.js';
@@ -7,10 +7,18 @@ import { POWERS_OF_TEN } from '../../model/values/digit-bytes.js';
 import { nearestFloat } from '../../model/values/float32.js';
 import { dayAt, IsoLength, secondsAt } from '../../model/values/iso-bytes.js';
 import { parseNumber } from '../../model/values/number-text.js';
-import { parseDouble, readDouble, readUnits, SAFE_DIGITS } from '../../model/values/read-digits.js';
+import {
+  parseDouble,
+  readDouble,
+  readInteger,
+  readPlainDouble,
+  readUnits,
+  SAFE_DIGITS,
+} from '../../model/values/read-digits.js';
 import { STANDARD_SPELLING } from '../../model/values/spelling.js';
 import { FIRST_TAG } from '../../model/values/union.js';
 import { Refusal, type ScalarType } from '../../model/values/value-type.js';
+import { closeEnvelope, Envelope, openEnvelope } from './envelope.js';
 import { type StoredColumn, storedColumn, Wire } from './stored-columns.js';
 import { appendInt, appendWithLength, putBigLong, putInt, putLong } from './varints.js';
 
@@ -74,9 +82,8 @@ function blankLength({ wire, isOptional }: StoredColumn): number {
   return wire === Wire.Float ? 4 : wire === Wire.Branch ? 2 : wire === Wire.Null ? 0 : 1;
 }
 
-/** Encodes a row's values in Avro. Equal rows give equal bytes. */
+/** Appends rows to a buffer as Avro, each in its envelope. */
 export class AvroRowEncoder {
-  private readonly values = new ByteBuffer();
   private readonly columns: readonly StoredColumn[];
   private readonly room: number;
 
@@ -84,19 +91,20 @@ export class AvroRowEncoder {
   constructor(
     table: Table,
     private readonly isKey: (column: number) => boolean,
+    private readonly out: ByteBuffer,
   ) {
     this.columns = table.columns.map(storedColumn);
-    this.room = this.columns.length * ROOM_FOR_A_CELL;
-    this.values.reserve(this.room);
+    this.room = Envelope.MostBytes + this.columns.length * ROOM_FOR_A_CELL;
   }
 
-  /** The result is valid until the next call. */
-  encode(batch: Batch, row: number, isTombstone: boolean): ByteBuffer {
-    const { columns, values } = this;
+  append(batch: Batch, row: number, order: number, sequence: number, isTombstone: boolean): void {
+    const { columns, out } = this;
     const { cells, data } = batch;
     const source = data.bytes;
-    let { bytes, view } = values;
-    let at = 0;
+    const first = out.length;
+    out.reserve(this.room);
+    let { bytes, view } = out;
+    let at = openEnvelope(out, order, sequence, isTombstone);
     for (
       let index = 0, cell = Math.imul(row, batch.width);
       index < columns.length;
@@ -115,25 +123,24 @@ export class AvroRowEncoder {
       const { wire } = column;
       if (wire === Wire.Text && length <= LONGEST_COPIED) {
         at = copyWords(data.view, start, end, view, putInt(bytes, at, length));
-      } else if (wire === Wire.Double) {
-        view.setFloat64(at, readDouble(data, start, end), true);
+      } else if (wire === Wire.Double && size >= 0) {
+        view.setFloat64(at, readPlainDouble(data, start, end), true);
         at = (at + 8) | 0;
       } else if (wire === Wire.Integer && length <= SAFE_DIGITS) {
-        at = putLong(bytes, at, readUnits(source, start, end));
+        at = putLong(bytes, at, readInteger(data, start, end));
       } else if (wire === Wire.Boolean) {
         bytes[at++] = Number(source[start] === LOWER_T);
       } else if (wire === Wire.Timestamp) {
         const clock = start + IsoLength.Date + 1;
         at = putTime(source, clock, end, dayAt(source, start), column.scale, bytes, at);
       } else {
-        values.length = at;
+        out.length = at;
         this.appendOther(column, data, start, end);
-        values.reserve(this.room);
-        ({ bytes, view, length: at } = values);
+        out.reserve(this.room);
+        ({ bytes, view, length: at } = out);
       }
     }
-    values.length = at;
-    return values;
+    closeEnvelope(out, first, at);
   }
 
   private appendOther(
@@ -142,12 +149,16 @@ export class AvroRowEncoder {
     start: number,
     end: number,
   ): void {
-    const { values } = this;
-    const { bytes, view, length: at } = values;
+    const { out } = this;
+    const { bytes, view, length: at } = out;
     const source = data.bytes;
     switch (wire) {
       case Wire.Integer:
-        values.length = putBigLong(bytes, at, BigInt(data.text(start, end)));
+        out.length = putBigLong(bytes, at, BigInt(data.text(start, end)));
+        return;
+      case Wire.Double:
+        view.setFloat64(at, readDouble(data, start, end), true);
+        out.length += 8;
         return;
       case Wire.Float: {
         const double = readDouble(data, start, end);
@@ -155,29 +166,29 @@ export class AvroRowEncoder {
         const other = 2 * double - rounded;
         const isClear = rounded === double || Math.fround(other) !== other;
         view.setFloat32(at, isClear ? rounded : floatOf(data.text(start, end)), true);
-        values.length += 4;
+        out.length += 4;
         return;
       }
       case Wire.Date:
-        return appendInt(values, dayAt(source, start));
+        return appendInt(out, dayAt(source, start));
       case Wire.Time:
-        values.length = putTime(source, start, end, 0, scale, bytes, at);
+        out.length = putTime(source, start, end, 0, scale, bytes, at);
         return;
       case Wire.Decimal:
         if (end - start > SAFE_DIGITS)
-          return appendWithLength(values, decimalBytes(data.text(start, end)));
-        values.length = putSmallDecimal(bytes, at, readUnits(source, start, end));
+          return appendWithLength(out, decimalBytes(data.text(start, end)));
+        out.length = putSmallDecimal(bytes, at, readUnits(source, start, end));
         return;
       case Wire.Bytes:
         return appendWithLength(
-          values,
+          out,
           (type as ScalarType).toValue(data.text(start, end)) as Uint8Array,
         );
       case Wire.Branch:
-        appendInt(values, source[start]! - FIRST_TAG);
-        return appendWithLength(values, source.subarray(start + 1, end));
+        appendInt(out, source[start]! - FIRST_TAG);
+        return appendWithLength(out, source.subarray(start + 1, end));
       default:
-        return appendWithLength(values, source.subarray(start, end));
+        return appendWithLength(out, source.subarray(start, end));
     }
   }
 }

@@ -1,59 +1,72 @@
 import type { ByteBuffer } from '../../base/byte-buffer.js';
-import { copyWords } from '../../base/bytes.js';
-import { LONGEST_VARINT, putInt } from './varints.js';
+import { putInt } from './varints.js';
 
-/** Reads what stands before each stored row. The bytes have passed their checksum. */
-export class Envelope {
-  /** The hash of the row's key or, without keys, its position in the file. */
-  order = 0;
-  /** The run that wrote it. */
-  sequence = 0;
-  isDeleted = false;
-  /** Where the row's values lie. */
-  start = 0;
-  end = 0;
+// What stands before each stored row. It starts with two numbers of four bytes, so that a search can
+// step from row to row without decoding any. The bytes have passed their checksum.
 
-  read(bytes: Uint8Array, at: number): this {
-    this.start = at;
-    this.order = this.count(bytes);
-    this.sequence = this.count(bytes);
-    this.isDeleted = bytes[this.start++] === 1;
-    const size = this.count(bytes);
-    this.end = (this.start + size) | 0;
-    return this;
-  }
-
-  /** The start of the first row of the block at `at`. `end` is where its last row ends. */
-  readBlock(bytes: Uint8Array, at: number): number {
-    this.start = at;
-    this.count(bytes);
-    const size = this.count(bytes);
-    this.end = (this.start + size) | 0;
-    return this.start;
-  }
-
-  private count(bytes: Uint8Array): number {
-    let at = this.start;
-    let byte = bytes[at++]!;
-    let value = byte & 0x7f;
-    for (let shift = 7; byte >= 0x80; shift += 7) value |= ((byte = bytes[at++]!) & 0x7f) << shift;
-    this.start = at;
-    return value >>> 1;
-  }
+export const enum Envelope {
+  LocatorBytes = 8,
+  MostBytes = 14,
 }
 
-/** Appends a row whose values are all of `values`. */
-export function appendInEnvelope(
+/** The hash of the row's key or, without keys, its position among the rows of its task. */
+export function orderAt(view: DataView, at: number): number {
+  return view.getInt32(at, true);
+}
+
+export function endOfRow(view: DataView, at: number): number {
+  return (at + view.getInt32(at + 4, true)) | 0;
+}
+
+function afterVarint(bytes: Uint8Array, from: number): number {
+  let at = from;
+  while (bytes[at++]! >= 0x80);
+  return at;
+}
+
+function countAt(bytes: Uint8Array, at: number): number {
+  let value = 0;
+  for (let end = afterVarint(bytes, at); end > at;) value = (value << 7) | (bytes[--end]! & 0x7f);
+  return value >>> 1;
+}
+
+/** The number of the run that wrote the row. */
+export function sequenceAt(bytes: Uint8Array, at: number): number {
+  return countAt(bytes, at + Envelope.LocatorBytes);
+}
+
+export function startOfValues(bytes: Uint8Array, at: number): number {
+  return afterVarint(bytes, at + Envelope.LocatorBytes) + 1;
+}
+
+export function isTombstoneAt(bytes: Uint8Array, at: number): boolean {
+  return bytes[startOfValues(bytes, at) - 1] === 1;
+}
+
+/** Where the rows of the Avro block at `at` start. */
+export function startOfRows(bytes: Uint8Array, at: number): number {
+  return afterVarint(bytes, afterVarint(bytes, at));
+}
+
+export function endOfRows(bytes: Uint8Array, at: number): number {
+  return startOfRows(bytes, at) + countAt(bytes, afterVarint(bytes, at));
+}
+
+/** Begins a row at the end of `out`, which has room, and returns where its values go. */
+export function openEnvelope(
   out: ByteBuffer,
   order: number,
   sequence: number,
-  isDeleted: boolean,
-  values: ByteBuffer,
-): void {
-  out.reserve(3 * LONGEST_VARINT + values.length);
-  const { bytes } = out;
-  const flag = putInt(bytes, putInt(bytes, out.length, order), sequence);
-  bytes[flag] = isDeleted ? 1 : 0;
-  const start = putInt(bytes, flag + 1, values.length);
-  out.length = copyWords(values.view, 0, values.length, out.view, start);
+  isTombstone: boolean,
+): number {
+  const { bytes, view, length } = out;
+  const flag = putInt(bytes, length + Envelope.LocatorBytes, sequence);
+  view.setInt32(length, order, true);
+  bytes[flag] = isTombstone ? 1 : 0;
+  return (flag + 1) | 0;
+}
+
+export function closeEnvelope(out: ByteBuffer, start: number, end: number): void {
+  out.view.setInt32(start + 4, end - start, true);
+  out.length = end;
 }

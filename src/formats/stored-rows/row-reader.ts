@@ -8,13 +8,13 @@ import { STANDARD_SPELLING } from '../../model/values/spelling.js';
 import { Refusal } from '../../model/values/value-type.js';
 import { convertText, formerColumn, keepsText } from '../../table/column-changes.js';
 import { AvroRowDecoder } from './decode-row.js';
-import { Envelope } from './envelope.js';
+import { endOfRow, isTombstoneAt, startOfValues } from './envelope.js';
 
 export interface RowConversion {
   readonly table: Table;
   readonly isKey: (column: number) => boolean;
   /** Told of a stored value that its new type cannot hold. The cell is then null. */
-  refuse(error: LakeError): void;
+  readonly refuse: (error: LakeError) => void;
 }
 
 /** Reads rows that were stored under `stored`, and converts them if there is another table now. */
@@ -24,11 +24,8 @@ export function storedRowReader(
   { table, isKey, refuse }: RowConversion,
 ): RowReader {
   const decoder = new AvroRowDecoder(stored, data);
-  const envelope = new Envelope();
-  const decode: RowReader = (batch, at) => {
-    const { start, end } = envelope.read(data.bytes, at);
-    decoder.decode(batch, start, end);
-  };
+  const decode: RowReader = (batch, at) =>
+    decoder.decode(batch, startOfValues(data.bytes, at), endOfRow(data.view, at));
   if (stored === table) return decode;
 
   const old = new Batch(stored, data);
@@ -41,12 +38,13 @@ export function storedRowReader(
     old.rowCount = 0;
     decode(old, at);
     const firstCell = batch.openRow(0);
+    const isTombstone = isTombstoneAt(data.bytes, at);
     moves.forEach(({ column: { type, nullable, path, name }, from, before, isCopied }, index) => {
       const cell = firstCell + index;
       const hasValue = before !== undefined && !old.isNull(from);
       if (hasValue && isCopied) return batch.set(cell, old.start(from), old.size(from));
       batch.setNull(cell);
-      if ((!hasValue && nullable) || (envelope.isDeleted && !(hasValue && isKey(index)))) return;
+      if ((!hasValue && nullable) || (isTombstone && !(hasValue && isKey(index)))) return;
       const text = hasValue ? old.text(0, from)! : undefined;
       const fallback = path.at(-1)!.default;
       const canonical = hasValue

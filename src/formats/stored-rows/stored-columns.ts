@@ -1,3 +1,4 @@
+import { Envelope } from './envelope.js';
 import type { Column, Table } from '../../model/table.js';
 import { isScalar, type ValueType } from '../../model/values/value-type.js';
 
@@ -81,10 +82,10 @@ export function containerSchema({ columns }: Table): object {
     type: 'record',
     name: 'turtlelake.StoredRow',
     fields: [
-      { name: 'order', type: 'int' },
+      { name: 'locator', type: { type: 'fixed', name: 'Locator', size: Envelope.LocatorBytes } },
       { name: 'sequence', type: 'int' },
       { name: 'deleted', type: 'boolean' },
-      { name: 'size', type: 'int' },
+
       { name: 'row', type: { type: 'record', name: 'Row', fields } },
     ],
   };
