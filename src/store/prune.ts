@@ -1,7 +1,7 @@
 import { ok, safeTry } from 'neverthrow';
 import * as v from 'valibot';
 import { optionsOf, wholeNumber } from '../base/options.js';
-import type { Outcome } from '../base/results.js';
+import { inTurn, type Outcome } from '../base/results.js';
 import type { FileStore } from '../ports/file-store.js';
 import type { Catalog } from './catalog.js';
 import { readSealed } from './documents.js';
@@ -41,35 +41,34 @@ export const pruneOptions = optionsOf<PruneOptions>({
 
 const MILLIS_PER_HOUR = 3_600_000;
 
-/** The files that must stay, and the folders that they lie in. */
-class Needed {
-  private readonly paths = new Set<string>();
+/** The paths of the files that some JSON lists, and of the folders that they lie in. */
+function withFolders(json: unknown): Set<string> {
+  const paths = new Set<string>();
+  for (let path of pathsListedIn(json))
+    for (; path !== '' && !paths.has(path); path = path.replace(/\/?[^/]*$/, '')) paths.add(path);
+  return paths;
+}
 
-  addFilesOf(json: unknown): void {
-    for (let path of pathsListedIn(json)) {
-      for (; path !== '' && !this.paths.has(path); path = path.replace(/\/?[^/]*$/, ''))
-        this.paths.add(path);
+/** The runs, and the entries of the ledger files that they name. */
+function withLedgers(ports: StorePorts, runs: readonly Manifest[]): Outcome<unknown[]> {
+  const files = new Map(runs.map(({ ledger }) => [ledger?.file?.path, ledger?.file]));
+  const all: unknown[] = [runs];
+  return inTurn([...files.values()], (file) =>
+    Ledger.open(ports, { file, recent: [] }).map(({ entries }) => all.push(entries)),
+  ).map(() => all);
+}
+
+/** All in and under a folder that is not needed. */
+function spareIn(files: FileStore, folder: string, needed: ReadonlySet<string>): Outcome<string[]> {
+  return safeTry(async function* () {
+    if (!needed.has(folder)) return ok([folder]);
+    const spare: string[][] = [];
+    for (const { name, isFolder } of yield* files.list(folder)) {
+      const path = `${folder}/${name}`;
+      if (isFolder || !needed.has(path)) spare.push(yield* spareIn(files, path, needed));
     }
-  }
-
-  has(path: string): boolean {
-    return this.paths.has(path);
-  }
-
-  /** All in and under a folder that is not needed. */
-  spareIn(files: FileStore, folder: string): Outcome<string[]> {
-    const spareIn = this.spareIn.bind(this);
-    const { paths } = this;
-    return safeTry(async function* () {
-      if (!paths.has(folder)) return ok([folder]);
-      const spare: string[] = [];
-      for (const { name, isFolder } of yield* files.list(folder)) {
-        const path = `${folder}/${name}`;
-        if (isFolder || !paths.has(path)) spare.push(...(yield* spareIn(files, path)));
-      }
-      return ok(spare);
-    });
-  }
+    return ok(spare.flat());
+  });
 }
 
 /** Removes the oldest runs, and every file that no kept run lists. */
@@ -88,26 +87,21 @@ export function prune(
     const kept = runs.filter(({ sequence }) => sequence >= firstKept);
     const dropped = runs.slice(0, runs.length - kept.length);
     const paths = dropped.map((run) => manifestPath(run, run.sequence));
-    const committed = new Set(runs.map(({ run }) => run));
+    const droppedIds = new Set(dropped.map(({ run }) => run));
     const keptIds = new Set(kept.map(({ run }) => run));
 
-    const needed = new Needed();
-    const ledgers = new Map(kept.map(({ ledger }) => [ledger?.file?.path, ledger?.file]));
-    needed.addFilesOf(kept);
-    for (const file of ledgers.values())
-      needed.addFilesOf((yield* Ledger.open(ports, { file, recent: [] })).entries);
+    const staying = yield* withLedgers(ports, kept);
+    const going = yield* withLedgers(ports, dropped);
     for (const { name } of yield* files.list(snapshotsFolder(newest))) {
       const path = `${snapshotsFolder(newest)}/${name}`;
       const run = name.replace(/\.json$/, '');
-      const folder = yield* readSealed<GraphFolder>(ports, path);
       // A run that was committed since this prune began has a later id than the newest here.
-      if (keptIds.has(run) || (!committed.has(run) && run > newest.run)) {
-        needed.addFilesOf(folder);
-      } else {
-        paths.push(path);
-        committed.add(folder.directory.split('/').at(-1)!);
-      }
+      const stays = keptIds.has(run) || (!droppedIds.has(run) && run > newest.run);
+      (stays ? staying : going).push(yield* readSealed<GraphFolder>(ports, path));
+      if (!stays) paths.push(path);
     }
+    const needed = withFolders(staying);
+    const committed = withFolders([staying, going]);
 
     // A run that began before the newest commit can no longer commit. The wait covers clocks that differ.
     const cutOff = Math.min(
@@ -117,12 +111,12 @@ export function prune(
     for (const zone of [curatedFolder(newest), enrichedFolder(newest)]) {
       for (const { name } of yield* files.list(zone)) {
         const folder = `${zone}/${name}`;
-        if (committed.has(name) || needed.has(folder) || timeOfId(name) < cutOff)
-          paths.push(...(yield* needed.spareIn(files, folder)));
+        if (committed.has(folder) || timeOfId(name) < cutOff)
+          paths.push(...(yield* spareIn(files, folder, needed)));
       }
     }
     // Manifests go first, oldest first, so that every run that is listed stays whole.
     for (const path of dryRun ? [] : paths) yield* files.remove(path);
-    return ok({ runs: dropped.map(({ run }) => run), paths });
+    return ok({ runs: [...droppedIds], paths });
   });
 }
