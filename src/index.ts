@@ -24,7 +24,7 @@ export {
   Partitioner,
   type PartitionOptions,
 } from './partition/partitioner.js';
-export type { BackfillRange } from './pipeline/backfill.js';
+export type { BackfillRange } from './pipeline/backfill-range.js';
 export type { Strategy } from './pipeline/conversion.js';
 export type { CursorOptions } from './pipeline/cursor.js';
 export type { PipelineDefinition } from './pipeline/definition.js';

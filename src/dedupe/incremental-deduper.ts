@@ -209,7 +209,7 @@ export class IncrementalDeduper<T extends object = PlainRecord> {
       counts[(verdicts[entry.winner] = kind)]++;
       entry.winner = -1;
       const record = (entry.record =
-        kind === 'unchanged' ? before : (copyValue(entry.record) as T));
+        kind === 'unchanged' ? before : (copyValue(entry.record, true) as T));
       if (kind === 'updated') changes.push({ kind, record, before });
       else if (kind !== 'unchanged') changes.push({ kind, record: record ?? before });
     });

@@ -1,6 +1,8 @@
+import { Result } from 'neverthrow';
 import { MAX_NESTING } from '../base/limits.js';
 import { bytesType } from '../model/values/binary.js';
-import { isObject } from '../model/values/nested.js';
+import { hasJsonForm } from '../model/values/copy-value.js';
+import { isObject, type JsonObject } from '../model/values/nested.js';
 import { memberOf } from '../model/values/record.js';
 import { STANDARD_SPELLING } from '../model/values/spelling.js';
 import type { Route } from './key-paths.js';
@@ -23,6 +25,12 @@ export function normalized(value: unknown): unknown {
   return typeof value === 'bigint' && Number.isSafeInteger(Number(value)) ? Number(value) : value;
 }
 
+/** Such an object keeps its state to itself. */
+function isOpaque(value: object): boolean {
+  const prototype: unknown = Object.getPrototypeOf(value);
+  return prototype !== Object.prototype && prototype !== null && Object.keys(value).length === 0;
+}
+
 /** A value that JSON keeps. Any other is an array whose first element names its kind. */
 export type Saved = unknown;
 
@@ -39,6 +47,8 @@ export function toSaved(value: unknown, depth = 0): Saved {
   if (value instanceof Map) return ['map', [...value].map(inner)];
   if (value instanceof Set) return ['set', [...value].map(inner)];
   if (value instanceof URL) return ['url', value.href];
+  if (hasJsonForm(value)) return inner(value.toJSON());
+  if (isOpaque(value)) throw new TypeError('It has an object with neither members nor toJSON.');
   return Object.fromEntries(
     Object.entries(value).flatMap(([key, member]) =>
       member === undefined ? [] : [[key, inner(member)]],
@@ -63,6 +73,12 @@ export function fromSaved(saved: Saved): unknown {
   return Object.fromEntries(Object.entries(saved).map(([key, value]) => [key, fromSaved(value)]));
 }
 
+function hasOnlyMembers(value: object): value is JsonObject {
+  return isObject(value) && !hasJsonForm(value) && !isOpaque(value);
+}
+
+const sameText = Result.fromThrowable((a: object, b: object) => keyText(a) === keyText(b));
+
 /** The order of keys does not count, and a member that is null equals one that is left out. */
 export function isSameValue(a: unknown, b: unknown, depth = 0): boolean {
   if (typeof a !== 'object' || typeof b !== 'object' || a === null || b === null)
@@ -71,8 +87,7 @@ export function isSameValue(a: unknown, b: unknown, depth = 0): boolean {
   const same = (x: unknown, y: unknown): boolean => isSameValue(x, y, depth + 1);
   if (Array.isArray(a) && Array.isArray(b))
     return a.length === b.length && a.every((element, index) => same(element, b[index]));
-  if (!isObject(a) || !isObject(b) || a instanceof Map || b instanceof Map)
-    return keyText(a) === keyText(b);
+  if (!hasOnlyMembers(a) || !hasOnlyMembers(b)) return sameText(a, b).unwrapOr(a === b);
   for (const key in a) if (!same(a[key], memberOf(b, key))) return false;
   for (const key in b) if (memberOf(a, key) === undefined && !same(null, b[key])) return false;
   return true;

@@ -1,7 +1,7 @@
 import { LakeError, quoteAll } from '../base/errors.js';
 import { UNNAMED } from '../formats/csv/match-header.js';
 import type { RecordFiller } from '../formats/objects/record-filler.js';
-import { neverMet } from '../formats/objects/record-plan.js';
+import { everLeftOut, neverMet } from '../formats/objects/record-plan.js';
 import { outgrown } from '../infer/fits.js';
 import { badCell, type Batch } from '../model/batch.js';
 import type { Written } from './task.js';
@@ -55,7 +55,10 @@ export class ColumnNotes {
     this.emptyColumns = this.emptyColumns.filter((column) => !hasValue(batch, column));
   }
 
-  summary(): Pick<Written, 'filledFields' | 'absentFields' | 'unmetFields' | 'skippedColumns'> {
+  summary(): Pick<
+    Written,
+    'filledFields' | 'absentFields' | 'unmetFields' | 'optionalFields' | 'skippedColumns'
+  > {
     const { plan, batch, serial, unknownKeys } = this.filler;
     const empty = new Set(this.emptyColumns);
     const hadKeys = serial > 0 && (this.hasRows || unknownKeys.size > 0);
@@ -63,6 +66,7 @@ export class ColumnNotes {
       filledFields: this.fields.filter((_, column) => !empty.has(column)),
       absentFields: [...this.absent],
       unmetFields: hadKeys ? neverMet(plan, batch.table) : undefined,
+      optionalFields: everLeftOut(plan, batch.table),
       skippedColumns: [...this.skipped, ...unknownKeys],
     };
   }

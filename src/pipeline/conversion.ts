@@ -39,6 +39,8 @@ export interface Conversion extends ReadOptions, KeyOptions {
   readonly schema: AvroSchema;
   /** Whether a value that would have given another schema has to stop the task. */
   readonly isInferred?: boolean;
+  /** The columns in which such a value is a bad row instead. */
+  readonly fixedColumns?: readonly string[];
   /** The URLs of modules. Functions cannot be part of a task, and come with its host. */
   readonly filter?: string;
   readonly transform?: string;

@@ -8,9 +8,9 @@ import { canCompare, planRows, type RowPlan } from '../rows/row-plan.js';
 import type { KeptRows } from '../store/kept-rows.js';
 import type { Manifest } from '../store/manifest.js';
 import { columnChanges, keepsText } from '../table/column-changes.js';
-import { type ConversionPlan, planConversion } from './conversion.js';
+import type { ConversionPlan } from './conversion.js';
 import { type StoredDefinition, strategyOf } from './definition.js';
-import { stateOf } from './state.js';
+import { planOf, stateOf } from './state.js';
 
 /** How a run relates to the one before it. */
 export interface Course {
@@ -85,7 +85,7 @@ export function planCourse(
 ): Result<Course, LakeError> {
   const state = stateOf(previous);
   const kept = previous?.kept;
-  const before = state && planConversion(state.definition)._unsafeUnwrap().output;
+  const before = state && planOf(state).output;
   const obstacles: string[] = [];
   let course: Course = { keepsRows, stored: undefined, remaps: false, converts: false };
 

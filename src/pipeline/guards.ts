@@ -1,5 +1,6 @@
 import { err, ok, type Result } from 'neverthrow';
 import { fail, type LakeError } from '../base/errors.js';
+import { rowsOf } from '../store/kept-rows.js';
 import type { Manifest } from '../store/manifest.js';
 import { missingColumns } from './column-notes.js';
 import type { PipelineState } from './state.js';
@@ -21,24 +22,26 @@ export function stillFilled(
 
 /**
  * Records with keys have no header, and may leave a field out. It counts as gone if no record of a
- * full refresh has it, or if an append brings a new one in its stead.
+ * complete input has it. In any other it does only if a key has come in its stead: one that the schema
+ * lacks or, for a field that was never left out before, one of `newFields`.
  */
 export function checkKeysKept(
-  written: Written,
-  expectedFields: readonly string[],
-  appends: boolean,
+  { unmetFields = [], filledFields, skippedColumns }: Written,
+  {
+    filledFields: expected,
+    optionalFields,
+  }: Pick<PipelineState, 'filledFields' | 'optionalFields'>,
+  newFields: readonly string[] | undefined,
 ): Result<void, LakeError> {
-  const { unmetFields = [], filledFields, skippedColumns } = written;
   const lost = unmetFields.filter(
-    (field) => expectedFields.includes(field) && !filledFields.includes(field),
+    (field) => expected.includes(field) && !filledFields.includes(field),
   );
-  const fresh = [
-    ...skippedColumns,
-    ...filledFields.filter((field) => !expectedFields.includes(field)),
-  ];
-  return lost.length === 0 || (appends && fresh.length === 0)
-    ? ok()
-    : err(missingColumns(lost, fresh));
+  const isRenamed =
+    skippedColumns.length > 0 ||
+    (newFields?.length !== 0 && lost.some((field) => !optionalFields.includes(field)));
+  return lost.length > 0 && (newFields === undefined || isRenamed)
+    ? err(missingColumns(lost, [...skippedColumns, ...(newFields ?? [])]))
+    : ok();
 }
 
 /** A cut-off export must not wipe out a data set. */
@@ -46,7 +49,11 @@ export function checkShrinking(
   rows: number,
   previous: Manifest | undefined,
 ): Result<void, LakeError> {
-  const before = previous?.totals.rows ?? 0;
+  const kept = previous?.kept;
+  // With copies, only each executor's own records are known to differ.
+  const before = kept?.hasCopies
+    ? Math.max(...kept.segments.map(rowsOf))
+    : (previous?.totals.rows ?? 0);
   if (rows * 2 >= before) return ok();
   return fail(
     'shrink-refused',

@@ -1,4 +1,5 @@
-import { ok } from 'neverthrow';
+import { ok, type Result } from 'neverthrow';
+import type { LakeError } from '../base/errors.js';
 import { finishing, inTurn, type Outcome, steps } from '../base/results.js';
 import { type Counts, NO_COUNTS } from '../model/counts.js';
 import { deriveOntology } from '../rdf/ontology.js';
@@ -88,6 +89,7 @@ export class Load {
     this.expectedFields = (isGuarded && this.state?.filledFields) || [];
     this.scratch = `${this.keepsRows ? run.enriched : run.directory}/scratch`;
     if (options.rebuild || this.isComplete) ledger.clear('file');
+    if (options.rebuild) ledger.clear('run');
   }
 
   private get builds(): boolean {
@@ -121,12 +123,12 @@ export class Load {
 
   /** Settles what was read with what is stored, under the guards. */
   finish(attempt: Attempt, skippedFiles: readonly string[] = []): Outcome<WrittenSource> {
-    const { run, ledger, options, previous, builds, isComplete } = this;
+    const { run, ledger, options, previous, isComplete } = this;
     const { conversion, plan, written } = attempt;
     const { rows, filtered, badRows, skippedColumns, tasks, workers } = written;
     const { graph } = plan.output;
     return steps(this, async function* () {
-      yield* checkKeysKept(written, this.expectedFields, builds && !isComplete);
+      yield* this.checkKeysKept(attempt);
       const cursor = yield* this.progress.next(plan, written.cursors);
       const settled = yield* this.settle(attempt);
       if (isComplete && !options.allowShrink) yield* checkShrinking(settled.rows, previous);
@@ -151,15 +153,36 @@ export class Load {
         skippedFiles,
         tasks,
         workers,
-        isIdle:
-          settled.kind === 'change' &&
-          read + counts.deleted === 0 &&
-          settled.kept?.segments.length === previous!.kept?.segments.length &&
-          !ledger.isChanged &&
-          JSON.stringify([cursor, pipeline.badRowFiles]) ===
-            JSON.stringify([previous!.cursor, this.state?.badRowFiles ?? []]),
+        isIdle: read === 0 && this.changesNothing(settled, cursor, pipeline),
       });
     });
+  }
+
+  private changesNothing(
+    { kind, counts, kept }: Settled,
+    cursor: unknown,
+    state: PipelineState,
+  ): boolean {
+    if (kind === 'whole' || counts.deleted || this.ledger.isChanged) return false;
+    const before = this.previous!;
+    // A prune keeps the newest run, and with it all that this removed.
+    const holdsRemoved = before.removed.length > 0 || before.kept?.replaced !== undefined;
+    return (
+      !(this.purpose === 'vacuum' && holdsRemoved) &&
+      JSON.stringify([cursor, state.badRowFiles, kept?.segments]) ===
+        JSON.stringify([before.cursor, this.state?.badRowFiles ?? [], before.kept?.segments])
+    );
+  }
+
+  private checkKeysKept({ plan, written }: Attempt): Result<void, LakeError> {
+    const { expectedFields: filledFields, state } = this;
+    // The first delete brings the marker, and little else.
+    const marker = plan.output.table.columns[plan.deleteTest?.column ?? -1]?.field;
+    const newFields = written.filledFields.filter(
+      (field) => !filledFields.includes(field) && field !== marker,
+    );
+    const known = { filledFields, optionalFields: state?.optionalFields ?? [] };
+    return checkKeysKept(written, known, this.builds && !this.isComplete ? newFields : undefined);
   }
 
   private outputsOf({ output }: ConversionPlan, course: Course, share: Share): Outputs {
@@ -201,6 +224,7 @@ export class Load {
     return storeBadRows(this.run, written.badRows).map((files) => ({
       definition: { ...this.definition, schema: conversion.schema as object },
       filledFields: stillFilled(state, written, options.allowMissingColumns ?? false),
+      optionalFields: [...new Set([...(state?.optionalFields ?? []), ...written.optionalFields])],
       badRowFiles: [...staying, ...files.map((file) => ({ ...file, slice }))],
     }));
   }

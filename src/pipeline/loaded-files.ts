@@ -17,7 +17,16 @@ export function allOf(input: Input): NewFiles {
   return { input, skippedFiles: [], note: () => okAsync() };
 }
 
-/** Leaves out the files that are in the ledger under their name, with the same content. */
+/** A relative path survives a move of the folder, and an address a change of the working directory. */
+function finderIn(ledger: Ledger): (file: SourceFile) => string | undefined {
+  const byAddress = new Map(
+    ledger.namesIn('file').map((name) => [ledger.get('file', name)!.address ?? name, name]),
+  );
+  return ({ name, address, entry }) =>
+    ledger.get('file', name) ? name : entry ? undefined : byAddress.get(address);
+}
+
+/** Leaves out the files that are in the ledger, with the same content. */
 export function withoutLoaded(
   input: FilesInput,
   ledger: Ledger,
@@ -25,16 +34,18 @@ export function withoutLoaded(
   interrupt: Interrupt,
 ): Outcome<NewFiles> {
   const digestOf = digester(input.source, interrupt);
+  const find = finderIn(ledger);
   return safeTry(async function* () {
     const fresh: SourceFile[] = [];
     const skippedFiles: string[] = [];
     for (const file of yield* input.list()) {
       const { name, version, size } = file;
-      const known = readsAll ? undefined : ledger.get('file', name);
+      const knownAs = readsAll ? undefined : find(file);
+      const known = knownAs === undefined ? undefined : ledger.get('file', knownAs);
       const isTouched = known && known.version !== version && known.digest.startsWith(`${size}-`);
-      if (isTouched && (yield* digestOf(file)) === known.digest)
-        ledger.set('file', name, { ...known, version });
-      if (known && ledger.get('file', name)!.version === version) skippedFiles.push(name);
+      const isSame = isTouched && (yield* digestOf(file)) === known.digest;
+      if (isSame) ledger.set('file', knownAs!, { ...known, version });
+      if (isSame || known?.version === version) skippedFiles.push(name);
       else fresh.push(file);
     }
     return ok<NewFiles>({
@@ -43,9 +54,11 @@ export function withoutLoaded(
       note(stop) {
         const digestOfNew = digester(input.source, stop);
         return inTurn(fresh, (file) =>
-          digestOfNew(file).map((digest) =>
-            ledger.set('file', file.name, { version: file.version, digest }),
-          ),
+          digestOfNew(file).map((digest) => {
+            const { name, address, version, entry } = file;
+            const place = address === name || entry ? {} : { address };
+            ledger.set('file', find(file) ?? name, { ...place, version, digest });
+          }),
         );
       },
     });

@@ -9,6 +9,7 @@ import { takesIris } from '../rdf/plan.js';
 import { RowEncoder, type RowNames } from '../rdf/row-encoder.js';
 import type { ConversionPlan } from './conversion.js';
 import { greatestIn, greatestOf } from './cursor.js';
+import { checkOrderedAsText } from './inferred-keys.js';
 import type { Quarantine } from './quarantine.js';
 import type { Sink } from './reading.js';
 
@@ -27,14 +28,21 @@ export class OutputSink implements Sink {
   rows = 0;
   cursors: string[] = [];
   private readonly encoder: RowEncoder | undefined;
+  /** The sort keys, and the cursor, that were inferred to be text. */
+  private readonly doubtful: readonly number[];
   private readonly refused = new Set<number>();
 
   constructor(
     private readonly plan: ConversionPlan,
+    isInferred: boolean,
     private readonly quarantine: Quarantine,
     private readonly output: Output,
   ) {
-    const { graph, shape } = plan.output;
+    const { graph, shape, keys, table } = plan.output;
+    const ordered = [...keys.sort.map(({ column }) => column), plan.cursorColumn ?? -1];
+    this.doubtful = ordered.filter(
+      (column) => isInferred && table.columns[column]?.type.kind === 'string',
+    );
     // RDF that is written later is tried now, while a bad row still has its place in a file.
     const mayRefuse = graph && (takesIris(graph) || (graph.subject && !shape.keys));
     if (graph && (output.write || mayRefuse))
@@ -49,7 +57,9 @@ export class OutputSink implements Sink {
     const { inspect, write } = this.output;
     this.refused.clear();
     inspect?.(batch);
-    const error = this.plan.output.shape.keys && this.checkKeys(batch);
+    const error =
+      this.doubtful.map((column) => checkOrderedAsText(batch, column)).find(Boolean) ??
+      (this.plan.output.shape.keys && this.checkKeys(batch));
     if (error) return errAsync(error);
     const encoded = this.encoder?.encode(batch, (problem, row) => this.refuse(batch, row, problem));
     return (encoded?.asyncAndThen((records) => write?.(records) ?? okAsync()) ?? okAsync()).andThen(

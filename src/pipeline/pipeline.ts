@@ -2,7 +2,7 @@ import { err, ok, type Result } from 'neverthrow';
 import type * as v from 'valibot';
 import { checkKind } from '../base/arguments.js';
 import { fail, type LakeError } from '../base/errors.js';
-import { callback, checkOptions } from '../base/options.js';
+import { checkOptions } from '../base/options.js';
 import { finishing, type Outcome, steps } from '../base/results.js';
 import type { PlainRecord } from '../model/records.js';
 import type { Table } from '../model/table.js';
@@ -14,7 +14,8 @@ import type { RunRef } from '../store/history.js';
 import { Ledger } from '../store/ledger.js';
 import type { OpenRun } from '../store/open-run.js';
 import type { PruneOptions, PruneReport } from '../store/prune.js';
-import { type BackfillRange, backfillRange, type StepSource, valuesOf } from './backfill.js';
+import type { BackfillRange } from './backfill-range.js';
+import { backfill, type StepSource } from './backfill.js';
 import { commitRun, idleReport, reportOf, type RunReport } from './commit-run.js';
 import {
   type CheckedDefinition,
@@ -31,7 +32,6 @@ import type { BadRow } from './quarantine.js';
 import { applyFix, type Fix, readBadRows } from './replay.js';
 import {
   type BackfillOptions,
-  backfillOptions,
   type DryRunOptions,
   dryRunOptions,
   type ReplayOptions,
@@ -44,7 +44,7 @@ import {
 import { SourceProgress } from './source-progress.js';
 import { stateOf } from './state.js';
 import { loadBadRows } from './stored-bad-rows.js';
-import { inferFromAll, withSchema } from './with-schema.js';
+import { inferFromAll, inferredConversion, withSchema } from './with-schema.js';
 import { type AnySource, loadSource, type UseInput, withAnySource } from './write-source.js';
 
 /** One call of the host's, with a run begun. A run writes nothing until it is asked to. */
@@ -52,6 +52,10 @@ interface Begun {
   readonly use: UseInput;
   readonly call: Call;
   readonly run: OpenRun;
+}
+
+function isKeyed(definition: StoredDefinition): boolean {
+  return strategyOf(definition) === 'incremental-dedupe';
 }
 
 /** Keeps one data set of a store in step with a source. */
@@ -96,29 +100,13 @@ export class Pipeline {
     sourceOf: StepSource<Range['from'] extends number ? number : string>,
     options: BackfillOptions = {},
   ): Outcome<RunReport[]> {
-    return steps(this, async function* () {
-      const { id = '', ...others } = yield* checkOptions(backfillOptions, options);
-      const values = (yield* checkOptions(backfillRange, range).andThen(valuesOf)) as never[];
-      yield* checkOptions(callback(), sourceOf);
-      const strategy = strategyOf(this.definition);
-      if (strategy === 'full-refresh' || this.definition.deleteMissing)
-        return fail(
-          'invalid-options',
-          'Each step would replace the one before. A backfill needs a strategy that adds, and no deleteMissing.',
-        );
-      const reports: RunReport[] = [];
-      for (const [index, value] of values.slice(0, -1).entries()) {
-        const next = values[index + 1]!;
-        reports.push(
-          yield* this.run(({ signal }) => sourceOf(value, { next, signal }), {
-            ...others,
-            runId: `backfill ${JSON.stringify([id, value, next])}`,
-            slice: strategy === 'incremental-drop-and-load' ? String(value) : undefined,
-          }),
-        );
-      }
-      return ok(reports);
-    });
+    return backfill(
+      this.definition,
+      range,
+      sourceOf as StepSource<unknown>,
+      options,
+      (source, given) => this.run(source, given),
+    );
   }
 
   /** Shows how the first rows would be read and written. It writes nothing. */
@@ -185,7 +173,9 @@ export class Pipeline {
   badRows(): Outcome<BadRow[]> {
     return this.store
       .beginRun(this.definition)
-      .andThen((run) => loadBadRows(this.store, stateOf(run.previous)?.badRowFiles ?? []));
+      .andThen((run) =>
+        loadBadRows(this.store, stateOf(run.previous)?.badRowFiles ?? [], isKeyed(this.definition)),
+      );
   }
 
   /** Reads the quarantined rows again, under this definition, and adds those that now fit. */
@@ -256,15 +246,16 @@ export class Pipeline {
           'invalid-options',
           'A slice is replaced whole. Correct its input, and run it again.',
         );
-      const stored = yield* loadBadRows(store, badRowFiles);
+      const { schema } = state.definition;
+      const stored = yield* loadBadRows(store, badRowFiles, isKeyed(definition));
       const rows = await applyFix(stored, fix);
       const ledger = yield* Ledger.open(run.ports, run.previous!.ledger);
       const load = new Load(run, call, ledger, definition, {}, purpose);
       // The rows have been selected already, and none that is still bad may be lost to a limit.
       const attempt = yield* load.read(readBadRows(rows), {
-        ...definition,
-        schema: definition.schema ?? state.definition.schema,
-        isInferred: this.table === undefined,
+        ...(definition.schema
+          ? { ...definition, schema: definition.schema }
+          : inferredConversion(definition, schema, schema)),
         records: undefined,
         maxBadRows: Math.max(rows.length, definition.maxBadRows ?? 0),
       });

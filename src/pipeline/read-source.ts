@@ -44,6 +44,7 @@ function combine(all: readonly Written[], badRows: readonly BadRow[]): Written {
     absentFields: union(({ absentFields }) => absentFields),
     unmetFields:
       unmet && [...unmet].filter((field) => moreUnmet.every((other) => other.has(field))),
+    optionalFields: union(({ optionalFields }) => optionalFields),
     skippedColumns: union(({ skippedColumns }) => skippedColumns),
   };
 }

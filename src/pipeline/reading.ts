@@ -22,6 +22,7 @@ import { tableOfSchema } from '../table/build-table.js';
 import { loadAvroCodecs } from './avro-codecs.js';
 import { ColumnNotes } from './column-notes.js';
 import type { ReadOptions } from './conversion.js';
+import { asBadKey } from './inferred-keys.js';
 import { Pacer } from '../work/pacer.js';
 import { Quarantine } from './quarantine.js';
 import type { TaskHost } from './task.js';
@@ -40,6 +41,7 @@ export interface Sink {
 export interface Typing {
   readonly table: Table;
   readonly isInferred?: boolean;
+  readonly fixedColumns?: readonly string[];
   readonly expectedFields: readonly string[];
   readonly quarantine: Quarantine;
   readonly sink: Sink;
@@ -54,12 +56,13 @@ export class Reading implements Intake {
   readonly quarantine: Quarantine;
   readonly path: RecordsPath;
   private readonly sink: Sink;
+  private readonly fixedColumns: readonly string[];
   private readonly parsers = new Map<Format, Parser>();
 
   constructor(
     readonly options: ReadOptions,
     readonly host: TaskHost,
-    { table, isInferred, expectedFields, quarantine, sink }: Typing,
+    { table, isInferred, fixedColumns = [], expectedFields, quarantine, sink }: Typing,
     readonly survey?: Survey,
   ) {
     const text = options.records ?? '$';
@@ -69,6 +72,7 @@ export class Reading implements Intake {
     this.pacer = new Pacer(host);
     this.quarantine = quarantine;
     this.sink = sink;
+    this.fixedColumns = fixedColumns;
     this.path = { text, steps: parsePath(text)._unsafeUnwrap() };
   }
 
@@ -105,7 +109,10 @@ export class Reading implements Intake {
       this.survey !== undefined && (this.survey.rows > 0 || this.options.onBadRow === 'quarantine');
     return canWait && error.code === 'bad-row'
       ? undefined
-      : this.quarantine.reject(error, original);
+      : this.quarantine.reject(
+          asBadKey(error, this.filler.batch.table, this.fixedColumns),
+          original,
+        );
   }
 
   noteHeader(

@@ -31,13 +31,20 @@ export function convert(
   read: Read,
   output: Output,
 ): Outcome<Omit<Written, 'files' | 'rowFiles' | 'spills'>> {
-  const { isInferred = false } = conversion;
+  const { isInferred = false, fixedColumns, outputSchema } = conversion;
   const quarantine = new Quarantine(conversion);
   return loadUserCode(conversion, host.functions).andThen((functions) => {
-    const last = new OutputSink(plan, quarantine, output);
+    const last = new OutputSink(plan, isInferred && !outputSchema, quarantine, output);
     const filler = new RecordFiller(new Batch(plan.output.table), spellingOf(conversion));
     const sink = new UserCodeSink(functions, filler, isInferred, quarantine, last);
-    const typing = { table: plan.table, isInferred, expectedFields, quarantine, sink };
+    const typing = {
+      table: plan.table,
+      isInferred,
+      fixedColumns,
+      expectedFields,
+      quarantine,
+      sink,
+    };
     const reading = new Reading(conversion, host, typing);
     return read(reading)
       .andTee(() => reading.pacer.report())

@@ -53,7 +53,9 @@ export function settleKeys(
           kind,
           files,
           removed,
-          kept: course.keepsRows ? { shape: plan.shape, segments, written } : undefined,
+          kept: course.keepsRows
+            ? { shape: plan.shape, segments, written, isConverted: course.converts }
+            : undefined,
           rows:
             kind === 'whole'
               ? tally.live

@@ -1,13 +1,13 @@
-import { ok, type Result } from 'neverthrow';
-import { fail, type LakeError } from '../base/errors.js';
+import { ok, Result } from 'neverthrow';
+import { fail, LakeError, messageOf } from '../base/errors.js';
 import { fromSaved, type Saved, toSaved } from '../dedupe/plain-values.js';
 import type { ScalarType } from '../model/values/value-type.js';
 import type { Source } from '../ports/source.js';
 import type { Manifest } from '../store/manifest.js';
 import { convertText } from '../table/column-changes.js';
-import { type ConversionPlan, planConversion } from './conversion.js';
+import type { ConversionPlan } from './conversion.js';
 import { type CursorOptions, greatestOf, resumePoint } from './cursor.js';
-import { stateOf } from './state.js';
+import { planOf, stateOf } from './state.js';
 
 export interface SourceContext {
   /** Where the last run stopped, less any look-back. Undefined if the source has to start from its beginning. */
@@ -29,6 +29,15 @@ function typeOf({ output, cursorColumn }: ConversionPlan): ScalarType {
   return output.table.columns[cursorColumn!]!.type as ScalarType;
 }
 
+const saved = Result.fromThrowable(
+  (value: unknown): StoredCursor => ({ value: toSaved(value) }),
+  (cause) =>
+    new LakeError(
+      'invalid-options',
+      `What setCursor was given cannot be stored. ${messageOf(cause)}`,
+    ),
+);
+
 /** Carries a source's cursor from the last commit to the next. */
 export class SourceProgress {
   private set: { value: unknown } | undefined;
@@ -42,7 +51,7 @@ export class SourceProgress {
   ) {
     const stored = (this.stored = previous?.cursor as StoredCursor | undefined);
     if (stored && 'text' in stored && stored.path === options?.path) {
-      const type = typeOf(planConversion(stateOf(previous)!.definition)._unsafeUnwrap());
+      const type = typeOf(planOf(stateOf(previous)!));
       this.greatest = { type, text: stored.text };
     }
   }
@@ -63,7 +72,7 @@ export class SourceProgress {
     if (options === undefined) {
       if (set === undefined)
         return ok(this.stored && 'value' in this.stored ? this.stored : undefined);
-      return ok(set.value === undefined ? undefined : { value: toSaved(set.value) });
+      return set.value === undefined ? ok(undefined) : saved(set.value);
     }
     if (set)
       return fail(

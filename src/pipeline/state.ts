@@ -1,5 +1,6 @@
 import type { Manifest } from '../store/manifest.js';
 import type { StoredFile } from '../store/stored-file.js';
+import { type ConversionPlan, planConversion } from './conversion.js';
 import type { StoredDefinition } from './definition.js';
 
 /** What a pipeline keeps in each manifest for its next run. */
@@ -8,6 +9,8 @@ export interface PipelineState {
   readonly definition: StoredDefinition & { readonly schema: object };
   /** Fields that runs have filled, and that the input therefore has to keep. */
   readonly filledFields: readonly string[];
+  /** Fields whose key some record has left out. */
+  readonly optionalFields: readonly string[];
   /** The bad rows of the runs that make up the data set, less those that were replayed. */
   readonly badRowFiles: readonly (StoredFile & { readonly slice?: string })[];
 }
@@ -15,4 +18,9 @@ export interface PipelineState {
 /** Undefined if the run was committed by hand. */
 export function stateOf(manifest: Manifest | undefined): PipelineState | undefined {
   return (manifest?.state as { pipeline?: PipelineState } | undefined)?.pipeline;
+}
+
+/** How a run converted its rows. Its delete marker may not have had a column yet. */
+export function planOf({ definition }: PipelineState): ConversionPlan {
+  return planConversion({ ...definition, deleted: undefined })._unsafeUnwrap();
 }

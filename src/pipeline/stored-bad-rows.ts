@@ -22,9 +22,20 @@ export function storeBadRows(run: OpenRun, rows: readonly BadRow[]): Outcome<Sto
     .map((file) => [file]);
 }
 
-export function loadBadRows(store: DataStore, files: readonly StoredFile[]): Outcome<BadRow[]> {
-  const rows: BadRow[] = [];
-  const add = (text: string): void =>
-    text.split('\n').forEach((line) => line && rows.push(JSON.parse(line) as BadRow));
-  return inTurn(files, (file) => store.readText(file).map(add)).map(() => rows);
+/** With keys, a row that came again, as in a look-back, is the same row. */
+export function loadBadRows(
+  store: DataStore,
+  files: readonly StoredFile[],
+  isKeyed: boolean,
+): Outcome<BadRow[]> {
+  const rows = new Map<string | number, BadRow>();
+  function add(line: string): void {
+    const row = JSON.parse(line) as BadRow;
+    const identity = isKeyed ? JSON.stringify([row.header, row.text]) : rows.size;
+    rows.delete(identity);
+    rows.set(identity, row);
+  }
+  return inTurn(files, (file) =>
+    store.readText(file).map((text) => text.split('\n').filter(Boolean).forEach(add)),
+  ).map(() => [...rows.values()]);
 }

@@ -67,6 +67,8 @@ export interface Written {
   readonly absentFields: readonly string[];
   /** Fields whose key no record had. Undefined if no record had keys. */
   readonly unmetFields?: readonly string[];
+  /** Fields whose key some record lacked. */
+  readonly optionalFields: readonly string[];
   /** Names in the input that the schema does not have. */
   readonly skippedColumns: readonly string[];
 }

@@ -6,6 +6,7 @@ import { type Findings, mergeFindings, Survey } from '../infer/survey.js';
 import type { Conversion } from './conversion.js';
 import type { StoredDefinition } from './definition.js';
 import { type Call, execute } from './execute.js';
+import { fixedColumns, withKeyTypes } from './inferred-keys.js';
 import type { Input } from './open-source.js';
 import { readInput } from './read-input.js';
 import { survey } from './run-task.js';
@@ -13,6 +14,9 @@ import { survey } from './run-task.js';
 /** A wrong guess from the first rows costs a second pass, but for a stream it fails the run. */
 const SAMPLE_ROWS = 1000;
 const SAMPLE_ROWS_OF_A_STREAM = 10_000;
+
+export const NOTHING_TO_INFER =
+  'The input has no fields to infer a schema from. Give a schema, or check the source.';
 
 function surveyInline(
   input: Input,
@@ -41,20 +45,17 @@ function surveyAll(input: Input, options: StoredDefinition, call: Call): Outcome
 }
 
 function schemaOf(
-  { entity }: StoredDefinition,
+  definition: StoredDefinition,
   findings: Outcome<Findings>,
   stored: object | undefined,
 ): Outcome<object> {
-  return findings
-    .andThen((found) => inferSchema(entity, found, stored))
-    .andThen((schema) =>
+  return findings.andThen((found) =>
+    inferSchema(definition.entity, found, stored).andThen((schema) =>
       schema
-        ? ok(schema)
-        : fail(
-            'no-input',
-            'The input has no fields to infer a schema from. Give a schema, or check the source.',
-          ),
-    );
+        ? ok(withKeyTypes(schema, definition, stored, found.columns.members !== undefined))
+        : fail('no-input', NOTHING_TO_INFER),
+    ),
+  );
 }
 
 /** The schema that holds every record of the input, and all that `stored` does. */
@@ -65,6 +66,15 @@ export function inferFromAll(
   call: Call,
 ): Outcome<object> {
   return schemaOf(definition, surveyAll(input, definition, call), stored);
+}
+
+export function inferredConversion(
+  definition: StoredDefinition,
+  schema: object,
+  stored: object | undefined,
+): Conversion {
+  const fixed = fixedColumns(definition, stored).map(({ name }) => name);
+  return { ...definition, schema, isInferred: true, fixedColumns: fixed };
 }
 
 /** What more rows could mend: a mapping or a key may name a late field, and a late word makes #N/A text. */
@@ -91,7 +101,7 @@ export function withSchema<T>(
   let tried: string | undefined;
   const withInferred = (schema: object): Outcome<T> => {
     tried = JSON.stringify(schema);
-    return attempt({ ...definition, schema, isInferred: true });
+    return attempt(inferredConversion(definition, schema, stored));
   };
   // The host's code may keep state, so it must not see any record twice.
   const hasUserCode =

@@ -71,7 +71,7 @@ export function changesOf(host: Host, run: Manifest, previous?: Manifest): Batch
       keptRowsOf(earlier).asyncAndThen((before) =>
         planRows(kept.shape).asyncAndThen((plan) => {
           const isChange = run.kind === 'change';
-          if (kept.shape.keys && (isChange || canCompare(before, plan)))
+          if (kept.shape.keys && (isChange || kept.isConverted || canCompare(before, plan)))
             return okAsync(changesByKey(host, plan, before, kept, isChange));
           return okAsync(
             isChange

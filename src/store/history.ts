@@ -16,7 +16,8 @@ export type RunRef = string | number;
 export const runRef = v.union([v.string(), wholeNumber(1)], "must be a run's id or its sequence.");
 
 /** A kept run, by default the newest. */
-export function findRun(catalog: Catalog, name: DataSetName, ref?: RunRef): Outcome<Manifest> {
+export function findRun(catalog: Catalog, name: DataSetName, given?: RunRef): Outcome<Manifest> {
+  const ref = /^\d+$/.test(String(given)) ? Number(given) : given;
   return steps(catalog, async function* () {
     const newest = yield* this.newest(name);
     if (newest === undefined) return noDataSet(name);

@@ -45,6 +45,8 @@ export interface KeptRows {
   readonly segments: readonly Segment[];
   /** Whether the graph may hold a record more than once. */
   readonly hasCopies?: boolean;
+  /** Whether the run took over the rows of the one before, under other types. */
+  readonly isConverted?: boolean;
   /** In a `change`, the rows and tombstones that the run wrote, and the slice that it replaced. */
   readonly written?: Segment;
   readonly replaced?: Segment;

@@ -8,8 +8,8 @@ import { readStoredText } from './read-stored-file.js';
 import type { Storage, StoredFile } from './stored-file.js';
 
 interface Sections {
-  /** By name, the files that have been loaded. */
-  file: { readonly version: string; readonly digest: string };
+  /** By name, the files that have been loaded. `address` is there if it is not the name. */
+  file: { readonly address?: string; readonly version: string; readonly digest: string };
   /** By the caller's id, the runs that had one. */
   run: { readonly run: string; readonly sequence: number };
   slice: Slice;
@@ -87,7 +87,7 @@ export class Ledger {
       .map((file) => ({ file, recent: [] }));
   }
 
-  private namesIn(section: Section): string[] {
+  namesIn(section: Section): string[] {
     return [...this.all.keys()]
       .filter((key) => key.startsWith(`${section}:`))
       .map((key) => key.slice(section.length + 1));

@@ -40,6 +40,8 @@ export const pruneOptions = optionsOf<PruneOptions>({
 });
 
 const MILLIS_PER_HOUR = 3_600_000;
+/** Only its age tells that nobody is still writing a snapshot. */
+const LONGEST_SNAPSHOT_HOURS = 24;
 
 /** The paths of the files that some JSON lists, and of the folders that they lie in. */
 function withFolders(json: unknown): Set<string> {
@@ -103,15 +105,18 @@ export function prune(
     const needed = withFolders(staying);
     const committed = withFolders([staying, going]);
 
+    const hoursAgo = (hours: number): number => clock.now() - hours * MILLIS_PER_HOUR;
     // A run that began before the newest commit can no longer commit. The wait covers clocks that differ.
-    const cutOff = Math.min(
-      Date.parse(newest.committedAt),
-      clock.now() - abandonedAfterHours * MILLIS_PER_HOUR,
-    );
+    const isAbandoned = (name: string): boolean =>
+      timeOfId(name) < hoursAgo(abandonedAfterHours) &&
+      timeOfId(name) <
+        (name.startsWith('snapshot-')
+          ? hoursAgo(LONGEST_SNAPSHOT_HOURS)
+          : Date.parse(newest.committedAt));
     for (const zone of [curatedFolder(newest), enrichedFolder(newest)]) {
       for (const { name } of yield* files.list(zone)) {
         const folder = `${zone}/${name}`;
-        if (committed.has(folder) || timeOfId(name) < cutOff)
+        if (committed.has(folder) || isAbandoned(name))
           paths.push(...(yield* spareIn(files, folder, needed)));
       }
     }

@@ -1,5 +1,6 @@
-import { ok, okAsync, safeTry } from 'neverthrow';
+import { err, ok, okAsync, safeTry } from 'neverthrow';
 import { finishing, type Outcome } from '../base/results.js';
+import { rebuildIndex } from '../rows/block-index.js';
 import { Ledger } from './ledger.js';
 import { mapFiles } from './listed-files.js';
 import type { GraphFolder, Manifest } from './manifest.js';
@@ -27,13 +28,23 @@ export function rollBack(
 
   const commit = (): Outcome<Manifest> =>
     safeTry(async function* () {
+      const earlier = yield* Ledger.open(ports, target.ledger);
       const ledger = yield* Ledger.open(ports, undefined);
-      for (const [key, value] of (yield* Ledger.open(ports, target.ledger)).entries)
-        ledger.put(key, renamed(value));
-      const kept =
-        target.kept && renamed({ ...target.kept, written: undefined, replaced: undefined });
+      for (const [key, value] of earlier.entries) ledger.put(key, renamed(value));
+      const { shape, segments = [], hasCopies } = target.kept ?? {};
+      const kept = shape && renamed({ shape, segments, hasCopies });
       const state = renamed(target.state);
-      for (const [from, to] of copies) yield* ports.files.copy(from, to);
+      const rowFiles = [...segments, ...earlier.slices.map(([, { segment }]) => segment)].flatMap(
+        ({ files }) => files,
+      );
+      for (const [from, to] of copies) {
+        yield* ports.files.copy(from, to).orElse((error) => {
+          const file = rowFiles.find(({ index }) => index.path === from);
+          return file && error.code === 'not-found'
+            ? rebuildIndex(ports, file).andThen(() => ports.files.copy(from, to))
+            : err(error);
+        });
+      }
       const { format, cursor, totals, ontology } = target;
       const folder = { directory: run.directory, format, compress: run.settings.compress };
       return run.commit({

@@ -2,8 +2,9 @@ import { quote } from '../base/errors.js';
 import type { Column, Table } from '../model/table.js';
 import { type DecimalNumber, parseNumber } from '../model/values/number-text.js';
 import { parseJson } from '../model/values/parse-json.js';
+import { fieldFor } from '../model/values/record.js';
 import { STANDARD_SPELLING } from '../model/values/spelling.js';
-import { branchOf } from '../model/values/union.js';
+import { branchesOf, branchOf } from '../model/values/union.js';
 import { type Canonical, isScalar, Refusal, type ValueType } from '../model/values/value-type.js';
 
 // How rows that were stored under one table are read under another.
@@ -54,6 +55,27 @@ export function formerColumn(before: Table, { field, path }: Column): number {
       );
 }
 
+/** The fields inside a nested value that its new type has no place for. */
+function lostWithin(
+  before: ValueType,
+  now: ValueType,
+  path: string,
+  above: readonly unknown[] = [],
+): string[] {
+  return branchesOf(before).flatMap((was): string[] => {
+    const [is, ...others] = branchesOf(now).filter(({ kind }) => kind === was.kind);
+    if (is === undefined || others.length > 0) return [];
+    if ('element' in was && 'element' in is)
+      return lostWithin(was.element.type, is.element.type, path, above);
+    if (was.kind !== 'record' || is.kind !== 'record' || above.includes(was.fields)) return [];
+    return was.fields.flatMap(({ name, type }) => {
+      const next = fieldFor(is, name);
+      if (next) return lostWithin(type, next.type, `${path}.${name}`, [...above, was.fields]);
+      return type.kind === 'null' ? [] : [`${path}.${name}`];
+    });
+  });
+}
+
 export interface ColumnChanges {
   /** Why the stored rows cannot be read under the new table. */
   readonly obstacles: readonly string[];
@@ -63,9 +85,10 @@ export interface ColumnChanges {
 
 export function columnChanges(before: Table, now: Table): ColumnChanges {
   const formers = now.columns.map((column) => formerColumn(before, column));
-  const dropped = before.columns.filter(
-    ({ type }, index) => type.kind !== 'null' && !formers.includes(index),
-  );
+  const dropped = before.columns.flatMap(({ type, field }, index) => {
+    const next = now.columns[formers.indexOf(index)];
+    return next ? lostWithin(type, next.type, field) : type.kind === 'null' ? [] : [field];
+  });
   const required = now.columns.filter(
     ({ nullable, path }, index) =>
       formers[index] === -1 && !nullable && path.at(-1)!.default === undefined,
@@ -73,7 +96,7 @@ export function columnChanges(before: Table, now: Table): ColumnChanges {
   return {
     obstacles: [
       ...dropped.map(
-        ({ field }) =>
+        (field) =>
           `The stored rows would lose ${quote(field)}. Keep it in the schema, or name it in the aliases of its successor.`,
       ),
       ...required.map(
@@ -81,9 +104,11 @@ export function columnChanges(before: Table, now: Table): ColumnChanges {
           `The stored rows have no ${quote(field)}. Add "null" to its type, or give it a default.`,
       ),
     ],
-    converts: now.columns.some(({ type, nullable }, index) => {
+    converts: now.columns.some(({ type, nullable, field }, index) => {
       const former = before.columns[formers[index]!];
-      return (!nullable && (former?.nullable ?? true)) || (former && !keepsText(former.type, type));
+      if (!nullable && (former?.nullable ?? true)) return true;
+      // Rows that kept an old name would lose their value once the alias is dropped.
+      return former !== undefined && (former.field !== field || !keepsText(former.type, type));
     }),
   };
 }

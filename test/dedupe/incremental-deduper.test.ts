@@ -140,6 +140,37 @@ test('sees a change in an object that the caller reuses', () => {
   ]);
 });
 
+test("compares instances of the caller's classes by their members, or by their JSON", () => {
+  class Hidden {
+    #text;
+    constructor(text) {
+      this.#text = text;
+    }
+    show() {
+      return this.#text;
+    }
+  }
+  class Id extends Hidden {
+    toJSON() {
+      return this.show();
+    }
+  }
+  const deduper = create();
+  const reused = Object.assign(new (class Row {})(), { id: new Id('a'), size: 1 });
+  const verdictOf = (record) => value(deduper.push([record])).verdicts[0];
+  expect([reused, { id: new Id('b') }, reused].map(verdictOf)).toEqual([
+    'inserted',
+    'inserted',
+    'unchanged',
+  ]);
+  expect(verdictOf(Object.assign(reused, { size: 2 }))).toBe('updated');
+  expect(['x', 'y'].map((text) => verdictOf({ id: 1, note: new Hidden(text) }))).toEqual([
+    'inserted',
+    'updated',
+  ]);
+  expect(errorOf(deduper.push([{ id: new Hidden('c') }])).code).toBe('bad-row');
+});
+
 test('saves the values that JSON lacks', () => {
   const record = {
     id: 2n ** 70n,

@@ -1,5 +1,5 @@
 import { statSync, utimesSync } from 'node:fs';
-import { join } from 'node:path';
+import { join, relative } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { openStore, readFiles } from '../../src/adapters/node/index.js';
 import { Pipeline, writeSource } from '../../src/index.js';
@@ -405,3 +405,99 @@ test.each([0, 2])(
     ]);
   },
 );
+
+describe('keys without a schema', () => {
+  const INFERRED = { ...DEDUPE, schema: undefined };
+  const deleted = { path: '$.gone', equals: true };
+
+  test.each([
+    [
+      [
+        { id: 1, a: 1 },
+        { id: 2, a: 2 },
+      ],
+      [{ id: 1, gone: true }],
+    ],
+    [csv('id,gone;1,;2,'), csv('id,gone;1,TRUE')],
+  ])('the delete marker may come only with the first delete', async (first, second) => {
+    const pipeline = pipelineOn(await memoryStore(), { ...INFERRED, deleted });
+    for (const input of [first, first, second]) value(await pipeline.run(input));
+    expect(await idsIn(pipeline)).toEqual([2]);
+  });
+
+  test.each([
+    '?,2024-01-02,5,false',
+    '2,2024-02-30,5,false',
+    '2,2024-01-02,n/a,false',
+    '2,2024-01-02,5,maybe',
+  ])('the row %s is bad, and widens no key, cursor or marker', async (row) => {
+    const keys = { sortKeys: ['$.at'], cursor: { path: '$.n' }, deleted, onBadRow: 'quarantine' };
+    const pipeline = pipelineOn(await memoryStore(), { ...INFERRED, ...keys });
+    const { schema } = value(await pipeline.run(csv('id,at,n,gone;1,2024-01-01,4,false')));
+    const second = csv(`id,at,n,gone;3,2024-01-02,6,false;${row}`);
+    expect(value(await pipeline.run(second))).toMatchObject({
+      schema,
+      counts: { inserted: 1, rejected: 1 },
+    });
+    value(await pipeline.run(second));
+    expect(value(await pipeline.badRows())).toMatchObject([
+      { line: 3, reason: expect.stringContaining('first run fixed') },
+    ]);
+    expect(value(await pipeline.replay()).counts.rejected).toBe(1);
+  });
+
+  test('1.1 and 1.10 are two keys in CSV', async () => {
+    const pipeline = pipelineOn(await memoryStore(), INFERRED);
+    value(await pipeline.run(csv('id;1.1;1.10')));
+    expect(await idsIn(pipeline)).toEqual(['1.1', '1.10']);
+  });
+
+  test.each([[['9', '10']], [['2024-01-01T10:00:00+02:00', '']]])(
+    'the sort values %j are not ordered as text',
+    async (values) => {
+      const pipeline = pipelineOn(await memoryStore(), { ...INFERRED, sortKeys: ['$.v'] });
+      expect(errorOf(await pipeline.run(values.map((v) => ({ id: 1, v })))).message).toMatch(
+        /^record 1, .*ordered as text/,
+      );
+      expect(
+        value(await pipeline.run(['01B', '01A'].map((v) => ({ id: 1, v })))).counts.stale,
+      ).toBe(1);
+    },
+  );
+
+  test('a field that records often leave out is not taken for renamed, but one that they never did is', async () => {
+    const pipeline = pipelineOn(await memoryStore(), INFERRED);
+    value(
+      await pipeline.run([
+        { id: 1, a: 1, note: 'x' },
+        { id: 2, a: 2 },
+      ]),
+    );
+    value(await pipeline.run([{ id: 3, a: 1, coupon: 'c' }]));
+    expect(errorOf(await pipeline.run([{ id: 4, b: 1 }])).code).toBe('missing-columns');
+  });
+
+  test('a widened column changes no record but those that the run did', async () => {
+    const pipeline = pipelineOn(await memoryStore(), INFERRED);
+    for (const input of ['id,a;1,1;2,2', 'id,a;2,2.5']) value(await pipeline.run(csv(input)));
+    expect(await collect(pipeline.changes({ since: 1 }))).toMatchObject([
+      { kind: 'updated', before: { a: 2 } },
+    ]);
+  });
+});
+
+test('a loaded file is known by its relative path and by its full one', async () => {
+  const pipeline = pipelineOn(await memoryStore(), APPEND);
+  const path = tempFile('a.csv', csvOf(items(2)));
+  value(await pipeline.run(readFiles(relative('.', path))));
+  expect(value(await pipeline.run(readFiles(path))).skippedFiles).toEqual([path]);
+});
+
+test('a cursor that cannot be stored fails the run', async () => {
+  const cycle = [];
+  cycle.push(cycle);
+  const outcome = await pipelineOn(await memoryStore(), APPEND).run(
+    ({ setCursor }) => (setCursor(cycle), items(1)),
+  );
+  expect(errorOf(outcome).message).toContain('setCursor');
+});

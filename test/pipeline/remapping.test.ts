@@ -99,6 +99,30 @@ describe.each([
     expect(await byId(pipeline)).toEqual([{ id: 0, title: 'item 0', stock: 7 }]);
   });
 
+  test('a renamed column keeps its values once the alias is gone', async () => {
+    const titled = (attributes) => ({
+      rdf: undefined,
+      schema: schemaOf({ id: 'int', title: NAME }, attributes),
+    });
+    const { pipeline } = await after(
+      [{ rdf: undefined }, items(1)],
+      [titled({ title: { aliases: ['name'] } }), []],
+      [titled(), items(1, 1).map(({ id }) => ({ id, title: 't' }))],
+    );
+    expect((await byId(pipeline)).map(({ title }) => title)).toEqual(['item 0', 't']);
+  });
+
+  test('a schema that lacks a field of the records in an array is refused', async () => {
+    const withLines = (types) => ({
+      schema: schemaOf({ id: 'int', lines: { type: 'array', items: schemaOf(types, {}, 'line') } }),
+    });
+    const { outcome } = await after(
+      [withLines({ sku: NAME }), [{ id: 1, lines: [{ sku: 'a' }] }]],
+      [withLines({ code: NAME }), []],
+    );
+    expect(errorOf(outcome).message).toContain('would lose "lines.sku"');
+  });
+
   test.each([
     [{ id: 'int' }, 'would lose "size"'],
     [{ id: 'int', size: 'long', more: 'int' }, 'have no "more"'],

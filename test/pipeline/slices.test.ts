@@ -83,6 +83,18 @@ test('the bad rows of a slice go with it', async () => {
 });
 
 describe('a backfill', () => {
+  test('passes over empty steps at the start, knows a day by either name, and starts over after a rebuild', async () => {
+    const pipeline = pipelineOn(await memoryStore(), { ...KEYLESS, schema: undefined });
+    const source = (day) => (day.startsWith('2024-03-01') ? [] : items(1, Number(day[9])));
+    value(await pipeline.backfill({ from: '2024-03-01', to: '2024-03-03' }, source));
+    const inHours = { from: '2024-03-02T00:00:00Z', to: '2024-03-03', step: { hours: 24 } };
+    value(await pipeline.backfill(inHours, source, { id: 'again' }));
+    expect(await idsIn(pipeline)).toEqual([2, 3]);
+    value(await pipeline.run(items(1), { slice: 'other', rebuild: true }));
+    value(await pipeline.backfill(inHours, source));
+    expect(await idsIn(pipeline)).toEqual([0, 2, 3]);
+  });
+
   test.each([
     [
       { from: '2024-02-28', to: '2024-03-01' },
@@ -137,6 +149,7 @@ describe('a backfill', () => {
 
   test.each([
     [SLICED, { from: 2, to: 1 }, 'ends before'],
+    [SLICED, { from: '2024-03-05', to: '2024-03-05', step: { months: 1e7 } }, 'year 9999'],
     [SLICED, { from: '01/02/2024', to: '2024-03-05' }, 'not a date'],
     [SLICED, { from: 1, to: '2024-03-05' }, 'Give numbers'],
     [SLICED, { from: 0, to: 1e9 }, 'more than 100000 steps'],

@@ -163,6 +163,27 @@ test('after a vacuum and a prune, nothing is left of a deleted record but its ke
   expect([await holders(), await idsIn(pipeline)]).toEqual([[], [0]]);
 });
 
+test('after a vacuum and a prune, nothing is left of a slice that was replaced', async () => {
+  const files = new MemoryFileStore();
+  const pipeline = pipelineOn(await memoryStore({ compress: false }, files), SLICED);
+  for (const name of ['a secret', 'other'])
+    value(await pipeline.run([{ id: 1, name }], { slice: 'a' }));
+  value(await pipeline.vacuum().andThen(() => pipeline.prune({ keepRuns: 1 })));
+  for (const path of await allPaths(files))
+    expect(Buffer.from(value(await files.read(path))).includes('a secret')).toBe(false);
+  expect(await idsIn(pipeline)).toEqual([1]);
+});
+
+test('a rollback rebuilds a lost index', async () => {
+  const store = await memoryStore();
+  const pipeline = pipelineOn(store, DEDUPE);
+  value(await pipeline.run(items(2)));
+  const [{ kept }] = value(await store.listRuns(DEFINITION));
+  value(await store.ports.files.remove(kept.segments[0].files[0].index.path));
+  value(await pipeline.rollback('1'));
+  expect(await idsIn(pipeline)).toEqual([0, 1]);
+});
+
 test('a rollback forgets the files that were loaded after its run', async () => {
   const pipeline = pipelineOn(await memoryStore(), DEDUPE);
   const paths = [0, 1].map((from) => tempFile('a.csv', csvOf(items(1, from))));

@@ -93,6 +93,7 @@ export class RecordFiller {
       if (member.metIn === this.serial) continue;
       const hidden = record && memberOf(record, member.name);
       if (hidden !== undefined) member.metIn = this.serial;
+      else member.wasLeftOut = true;
       const error = this.set(
         firstCell,
         member,

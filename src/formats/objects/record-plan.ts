@@ -14,6 +14,8 @@ export interface MemberPlan extends Member {
   readonly index: number;
   /** The last row that had the member, from 1. */
   metIn: number;
+  /** Whether some row has lacked it. */
+  wasLeftOut: boolean;
 }
 
 export interface RecordPlan {
@@ -42,7 +44,18 @@ export function planRecord(
     const inner =
       nested && planRecord(table, spelling, isInferred, nested, `${prefix}${field.name}.`);
     const readText = takesText ? column.type.quickReader?.(spelling) : undefined;
-    return { field, first, end, name: field.name, column, inner, readText, index, metIn: 0 };
+    return {
+      field,
+      first,
+      end,
+      name: field.name,
+      column,
+      inner,
+      readText,
+      index,
+      metIn: 0,
+      wasLeftOut: false,
+    };
   });
   const planOf = new Map(members.map((member) => [member.field, member]));
   const byKey = new Map(
@@ -57,5 +70,13 @@ export function neverMet({ members }: RecordPlan, table: Table): string[] {
     if (metIn === 0) return table.columns.slice(first, end).map(({ field }) => field);
     // A record that was always null says nothing about its fields.
     return inner?.members.some((member) => member.metIn > 0) ? neverMet(inner, table) : [];
+  });
+}
+
+/** The fields whose key some record lacked. */
+export function everLeftOut({ members }: RecordPlan, table: Table): string[] {
+  return members.flatMap(({ wasLeftOut, inner, first, end }) => {
+    if (wasLeftOut) return table.columns.slice(first, end).map(({ field }) => field);
+    return inner ? everLeftOut(inner, table) : [];
   });
 }

@@ -1,0 +1,98 @@
+import { ok, type Result } from 'neverthrow';
+import * as v from 'valibot';
+import { LAST_DAY, MILLIS_PER_DAY } from '../base/calendar.js';
+import { fail, type LakeError, quote } from '../base/errors.js';
+import { optionsOf, wholeNumber } from '../base/options.js';
+import { dateType } from '../model/values/date.js';
+import { STANDARD_SPELLING } from '../model/values/spelling.js';
+import { timestampType } from '../model/values/timestamp.js';
+
+export interface CalendarStep {
+  readonly months?: number;
+  readonly days?: number;
+  readonly hours?: number;
+}
+
+/** Both ends are included. */
+export type BackfillRange =
+  | { readonly from: number; readonly to: number; readonly step?: number }
+  | { readonly from: string; readonly to: string; readonly step?: CalendarStep };
+
+const MOST_STEPS = 100_000;
+const INSTANT = timestampType(3, false);
+
+const end = v.union(
+  [v.string(), v.pipe(v.number(), v.safeInteger())],
+  'must be a whole number, or the text of a date or a timestamp.',
+);
+const amount = v.optional(wholeNumber(1));
+const calendarStep = optionsOf<CalendarStep>({ months: amount, days: amount, hours: amount });
+
+export const backfillRange = optionsOf({
+  from: end,
+  to: end,
+  step: v.optional(v.lazy((given) => (typeof given === 'number' ? wholeNumber(1) : calendarStep))),
+}) as v.GenericSchema<unknown, BackfillRange>;
+
+interface Scale {
+  readonly to: number;
+  at(index: number): number;
+  show(point: number): string | number;
+}
+
+function millisOf(text: string): Result<number, LakeError> {
+  const canonical = INSTANT.fromText(text, {});
+  return typeof canonical === 'string' && !/^\d+$/.test(text)
+    ? ok(Date.parse(`${canonical}Z`))
+    : fail('invalid-options', `${quote(text)} is not a date such as 2024-03-05, nor a timestamp.`);
+}
+
+/** Each point is counted from the start, so the 31st stays the 31st after a short month. */
+function calendarScale(from: string, to: string, step: CalendarStep): Result<Scale, LakeError> {
+  const { months = 0, days = 0, hours = 0 } = step;
+  if (months + days + hours === 0)
+    return fail('invalid-options', 'The step needs months, days or hours.');
+  const isDate = (text: string): boolean =>
+    !text.includes(':') && typeof dateType.fromText(text, STANDARD_SPELLING) === 'string';
+  return millisOf(from).andThen((start) =>
+    millisOf(to).map((last): Scale => ({
+      to: isDate(to) ? last + MILLIS_PER_DAY - 1 : last,
+      at(index) {
+        const point = new Date(start);
+        const day = point.getUTCDate();
+        point.setUTCMonth(point.getUTCMonth() + months * index);
+        if (point.getUTCDate() !== day) point.setUTCDate(0);
+        return point.getTime() + (days * 24 + hours) * 3_600_000 * index;
+      },
+      show(point) {
+        const text = new Date(point).toISOString();
+        return isDate(from) && hours === 0 ? text.slice(0, 10) : text.replace('.000', '');
+      },
+    })),
+  );
+}
+
+function scaleOf({ from, to, step }: BackfillRange): Result<Scale, LakeError> {
+  if (typeof from === 'string' && typeof to === 'string' && typeof step !== 'number')
+    return calendarScale(from, to, step ?? { days: 1 });
+  if (typeof from === 'number' && typeof to === 'number' && typeof step !== 'object')
+    return ok({ to, at: (index) => from + index * (step ?? 1), show: Number });
+  return fail(
+    'invalid-options',
+    'Give numbers for from, to and step; or dates, and a step such as { days: 1 }.',
+  );
+}
+
+/** Each value of a range, and then the one after the last. */
+export function valuesOf(range: BackfillRange): Result<(string | number)[], LakeError> {
+  return scaleOf(range).andThen((scale) => {
+    if (scale.at(0) > scale.to) return fail('invalid-options', 'The range ends before it starts.');
+    if (scale.at(MOST_STEPS) <= scale.to)
+      return fail('limit-exceeded', `The range has more than ${MOST_STEPS} steps.`);
+    let count = 1;
+    while (scale.at(count) <= scale.to) count++;
+    if (typeof range.from === 'string' && !(scale.at(count) <= (LAST_DAY + 1) * MILLIS_PER_DAY))
+      return fail('invalid-options', 'The last step ends after the year 9999.');
+    return ok(Array.from({ length: count + 1 }, (_, index) => scale.show(scale.at(index))));
+  });
+}
