@@ -8,7 +8,8 @@ import { hasStem, nothingAtPath, type RecordsPath, selectRecords } from '../json
 import { type Counts, NO_COUNTS } from '../model/counts.js';
 import type { PlainRecord } from '../model/records.js';
 import { copyValue } from '../model/values/copy-value.js';
-import { type KeyOptions, keyRules, pathList, pathsOf, sortKeyRules } from './key-options.js';
+import { keyRules, pathList, sortKeyRules } from './check-key-options.js';
+import { type KeyOptions, pathsOf } from './key-options.js';
 import { type KeyPaths, splitKeyPaths } from './key-paths.js';
 import { LargeMap } from './large-map.js';
 import {

@@ -1,6 +1,3 @@
-import * as v from 'valibot';
-import { type OptionRules, optionsOf } from '../base/options.js';
-
 export interface SortKey {
   readonly path: string;
   /** With `asc`, the default, the greatest value wins. With `desc` the least does. */
@@ -19,29 +16,6 @@ export interface KeyOptions<Sort extends SortKey = SortKey> {
   readonly sortKeys?: readonly (string | Sort)[];
   /** Marks a record as a delete of its key. */
   readonly deleted?: DeleteMarker;
-}
-
-export const sortKeyRules: OptionRules<SortKey> = {
-  path: v.string(),
-  order: v.optional(v.picklist(['asc', 'desc', 'ascending', 'descending'])),
-};
-
-export const pathList = v.pipe(v.array(v.string()), v.nonEmpty('must have at least one path.'));
-
-export function keyRules<Sort extends SortKey>(
-  sortKey: OptionRules<Sort>,
-): OptionRules<KeyOptions<Sort>> {
-  const inFull = optionsOf(sortKey);
-  return {
-    uniqueKeys: v.optional(pathList),
-    sortKeys: v.optional(v.array(v.lazy((key) => (typeof key === 'string' ? v.string() : inFull)))),
-    deleted: v.optional(
-      optionsOf<DeleteMarker>({
-        path: v.string(),
-        equals: v.union([v.string(), v.number(), v.bigint(), v.boolean()]),
-      }),
-    ),
-  };
 }
 
 export function inFull<Sort extends SortKey>(key: string | Sort): Sort {

@@ -1,9 +1,7 @@
 import { ok, type Result } from 'neverthrow';
-import * as v from 'valibot';
 import { ByteBuffer } from '../base/byte-buffer.js';
 import { MILLIS_PER_DAY } from '../base/calendar.js';
 import { fail, type LakeError, quote } from '../base/errors.js';
-import { optionsOf, wholeNumber } from '../base/options.js';
 import { columnAt } from '../dedupe/key-columns.js';
 import type { Batch } from '../model/batch.js';
 import type { Table } from '../model/table.js';
@@ -28,14 +26,6 @@ export interface CursorOptions {
 const MILLIS = { days: MILLIS_PER_DAY, hours: 3_600_000, minutes: 60_000, seconds: 1000 };
 const TIMES = ['date', 'timestamp', 'local-timestamp'];
 const NUMBERS = ['integer', 'double', 'float'];
-
-const amount = v.optional(wholeNumber(0));
-const period = optionsOf<Period>({ days: amount, hours: amount, minutes: amount, seconds: amount });
-
-export const cursorOptions = optionsOf<CursorOptions>({
-  path: v.string(),
-  lookBack: v.optional(v.lazy((given) => (typeof given === 'number' ? wholeNumber(0) : period))),
-});
 
 export function cursorColumnOf(
   table: Table,

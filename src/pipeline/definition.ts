@@ -2,7 +2,8 @@ import { err, ok, type Result } from 'neverthrow';
 import * as v from 'valibot';
 import { combineMistakes, LakeError } from '../base/errors.js';
 import { checkOptions, type OptionRules, optionsOf, wholeNumber } from '../base/options.js';
-import { type KeyOptions, keyRules, pathsOf, sortKeyRules } from '../dedupe/key-options.js';
+import { keyRules, sortKeyRules } from '../dedupe/check-key-options.js';
+import { type KeyOptions, pathsOf } from '../dedupe/key-options.js';
 import { splitKeyPaths } from '../dedupe/key-paths.js';
 import { FORMATS } from '../formats/format-of.js';
 import { csvOptions, textRules } from '../formats/text-options.js';
@@ -15,7 +16,7 @@ import type { StoreSettings } from '../store/settings.js';
 import { tableOfSchema } from '../table/build-table.js';
 import type { AvroSchema } from '../table/parse-schema.js';
 import { planOutput, type ReadOptions, STRATEGIES, type Strategy } from './conversion.js';
-import { type CursorOptions, cursorOptions } from './cursor.js';
+import type { CursorOptions, Period } from './cursor.js';
 import type { Filter, Transform, UserFunctions } from './user-code.js';
 
 export interface PipelineDefinition extends DataSetName, ReadOptions, KeyOptions {
@@ -65,6 +66,14 @@ function userCode<T>(): v.GenericSchema<unknown, T | URL | undefined> {
     ),
   );
 }
+
+const amount = v.optional(wholeNumber(0));
+const period = optionsOf<Period>({ days: amount, hours: amount, minutes: amount, seconds: amount });
+
+const cursorOptions = optionsOf<CursorOptions>({
+  path: v.string(),
+  lookBack: v.optional(v.lazy((given) => (typeof given === 'number' ? wholeNumber(0) : period))),
+});
 
 const keys = keyRules(sortKeyRules);
 const flag = v.optional(v.boolean());

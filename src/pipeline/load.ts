@@ -204,14 +204,16 @@ export class Load {
     const { run, call, ledger, builds, replaces, scratch } = this;
     const settling: Settling = { run, call, plan: plan.output, course, builds };
     if (!builds) ledger.clear('slice');
-    if (!plan.output.shape.keys) return settleSlices(settling, ledger, written, this.options.slice);
+    const dismiss = (): void => call.crew.dismiss();
+    if (!plan.output.shape.keys)
+      return settleSlices(settling, ledger, written, this.options.slice).andTee(dismiss);
     const settled =
       this.isPerExecutor && conversion.deleted === undefined
         ? settlePerExecutor(settling, written)
         : this.isComplete && course.stored
           ? settleComplete(settling, written, conversion, replaces, `${scratch}/present`)
           : settleKeys(settling, written, { replaces, compactsAll: this.purpose === 'vacuum' });
-    return settled.andThrough(() => call.ports.files.remove(scratch));
+    return settled.andTee(dismiss).andThrough(() => call.ports.files.remove(scratch));
   }
 
   private nextState({ conversion, written }: Attempt): Outcome<PipelineState> {

@@ -7,6 +7,7 @@ import type { Progress } from './progress.js';
 /** The workers of one call. They start when first needed, and stay warm from one step to the next. */
 export class Crew {
   private session: Session | undefined;
+  private stopping: Promise<unknown> | undefined;
 
   constructor(private readonly files: FileStore) {}
 
@@ -20,9 +21,14 @@ export class Crew {
 
   /** Once it settles, nothing more is written. The next `on` starts new workers. */
   async stop(): Promise<void> {
-    const { session } = this;
+    this.dismiss();
+    await this.stopping;
+  }
+
+  /** Lets idle workers end while the caller goes on. `stop` still has to follow. */
+  dismiss(): void {
+    this.stopping = Promise.all([this.stopping, this.session?.stop()]);
     this.session = undefined;
-    await session?.stop();
   }
 }
 

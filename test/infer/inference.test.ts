@@ -377,9 +377,10 @@ describe('later runs', () => {
     },
   );
 
-  test('an append may leave an optional key out, but not rename it', async () => {
-    const { run } = await after(APPEND, [{ id: 1, name: 'a' }], [{ id: 2 }]);
+  test('an append may leave a key out, but not rename it', async () => {
+    const { run } = await after(APPEND, [{ id: 1, name: 'a' }]);
     expect(errorOf(await run([{ id: 3, title: 'a' }])).message).toMatch(/lacks "name".*"title"/);
+    expect(value(await run([{ id: 2 }])).counts.inserted).toBe(1);
   });
 
   test('widen a column in a full refresh, but not where old rows keep the old type', async () => {
