@@ -1,4 +1,4 @@
-/** Input past these is refused at once. docs/limits.md states them for users. */
+/** Input past these is refused at once. docs/errors.md states them for users. */
 export const MAX_RECORD_BYTES = 32 * 1024 * 1024;
 export const MAX_BLOCK_BYTES = 128 * 1024 * 1024;
 export const MAX_COLUMNS = 20_000;

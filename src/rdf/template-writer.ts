@@ -1,5 +1,5 @@
 import type { ByteBuffer } from '../base/byte-buffer.js';
-import { Byte, copyWords } from '../base/bytes.js';
+import { Byte, copyWords, repeatedByte } from '../base/bytes.js';
 import type { Batch } from '../model/batch.js';
 import type { Table } from '../model/table.js';
 import { appendIriSafe, type KeptCharacters } from './iri.js';
@@ -12,9 +12,25 @@ const NULL = new Piece('(null)');
 /** By the number of dots in a value that has nothing else. A path would lose these as segments. */
 const ONLY_DOTS = [new Piece('(empty)'), new Piece('(.)'), new Piece('(..)')];
 
-const LOCAL_BYTES = Uint8Array.from({ length: 256 }, (_, byte) =>
-  Number(/[\w-]/.test(String.fromCharCode(byte))),
-);
+/** The top bit of each byte of an ASCII word that lies from `least` to `most`. */
+function inRange(word: number, least: number, most: number): number {
+  return (word + repeatedByte(0x80 - least)) & ~(word + repeatedByte(0x7f - most));
+}
+
+/** Whether a span has only ASCII letters and digits, `_` and `-`. It takes four bytes at a time. */
+function isLocalName(view: DataView, start: number, end: number): boolean {
+  let strays = 0;
+  for (let at = start; at < end; at += 4) {
+    const word = view.getInt32(at, true);
+    const allowed =
+      inRange(word | 0x20202020, 0x61, 0x7a) |
+      inRange(word, Byte.Zero, Byte.Nine) |
+      inRange(word, 0x5f, 0x5f) |
+      inRange(word, Byte.Minus, Byte.Minus);
+    strays |= (word | ~allowed) & (end - at >= 4 ? -1 : (1 << ((end - at) << 3)) - 1);
+  }
+  return (strays & 0x80808080) === 0;
+}
 
 interface Step {
   readonly column: number;
@@ -82,9 +98,7 @@ export class TemplateWriter {
     const start = batch.start(cell);
     const end = start + batch.size(cell);
     if (end <= start || bytes[start] === Byte.Minus) return false;
-    if (!this.isInteger) {
-      for (let at = start; at < end; at++) if (LOCAL_BYTES[bytes[at]!] === 0) return false;
-    }
+    if (!this.isInteger && !isLocalName(view, start, end)) return false;
     out.reserve(prefix.length + end - start);
     out.length = copyWords(view, start, end, out.view, prefix.put(out.view, out.length));
     return true;

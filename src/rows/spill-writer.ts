@@ -10,7 +10,7 @@ import type { RowPlan } from './row-plan.js';
 import { hashesPerBucket, OFFSET_BYTES, type Spill, type SpillTarget } from './spill.js';
 
 /** A pile has this much in each bucket, on average, which is what a merge reads from it at a time. */
-const BYTES_PER_BUCKET = 6 * 1024;
+const BYTES_PER_BUCKET = 12 * 1024;
 /** A bucket with this many times its share has a key that repeats, and is thinned out so that none can fill a merge's memory. */
 const MOST_SHARES = 3;
 

@@ -16,11 +16,11 @@ export interface Spill {
 
 export type SpillTarget = Pick<Spill, 'path' | 'buckets'>;
 
-const LEAST_BUCKETS = 64;
-const MOST_BUCKETS = 4096;
-const INPUT_BYTES_PER_BUCKET = 768 * 1024;
+const LEAST_BUCKETS = 32;
+const MOST_BUCKETS = 2048;
+const INPUT_BYTES_PER_BUCKET = 3 * 1024 * 1024;
 
-/** A merge holds one bucket of all spills at a time, which should fit the processor's cache. */
+/** A merge holds one bucket of all spills at a time, and a reader fills all buckets at once. This size suits the cache for both. */
 export function bucketsFor(inputBytes = Infinity): number {
   const wanted = 2 ** Math.ceil(Math.log2(inputBytes / INPUT_BYTES_PER_BUCKET));
   return Math.max(LEAST_BUCKETS, Math.min(wanted, MOST_BUCKETS));
