@@ -70,7 +70,7 @@ function merge(task: MergeTask, plan: RowPlan, host: Host): Outcome<Merged> {
 
   function step(): Outcome<void> {
     const bytes = Math.round(task.bytes * window.share);
-    if (isWindowDone()) return window.next().andThen(() => ((next = 0), pacer.advance(bytes)));
+    if (isWindowDone()) return window.next(pacer).andThen(() => ((next = 0), pacer.advance(bytes)));
     next = merger.advance(next);
     pacer.rows = merger.tally.live;
     return window

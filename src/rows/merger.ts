@@ -38,6 +38,10 @@ export const NO_TALLY: Readonly<Tally> = {
   live: 0,
 };
 
+/** Code that is not yet compiled is slow, so the first steps are short enough not to stall the host. */
+const FIRST_STEPS_PER_BATCH = 16;
+const STEP_GROWTH = 1.1;
+
 /** Settles the keys in a window: it judges each against what is stored, and sends the rows on. */
 export class Merger {
   readonly tally = { ...NO_TALLY };
@@ -50,6 +54,7 @@ export class Merger {
   private readonly passing: Batch;
   private readonly isOfThisSchema: readonly boolean[];
   private readonly mostRows: number;
+  private stepRows: number;
 
   constructor(
     private readonly window: RowWindow,
@@ -64,12 +69,14 @@ export class Merger {
     this.contest = new Contest(versions);
     this.isOfThisSchema = window.segments.map(({ schema }) => schema === shape.schema);
     this.mostRows = Math.ceil(BATCH_BYTES / 16 / table.columns.length);
+    this.stepRows = Math.ceil(this.mostRows / FIRST_STEPS_PER_BATCH);
   }
 
   /** Settles a batch's worth of versions from `from` on, and returns the next. */
   advance(from: number): number {
     const { versions } = this;
-    const stop = Math.min(versions.count, from + this.mostRows);
+    this.stepRows = Math.min(Math.ceil(this.stepRows * STEP_GROWTH), this.mostRows);
+    const stop = Math.min(versions.count, from + this.stepRows);
     let first = from;
     versions.prefetch(from, stop);
     while (first < stop) {

@@ -85,7 +85,7 @@ export async function* scan<T>(
 
   while (!window.isAtEnd || next < versions.count) {
     const loaded: Result<void, LakeError> =
-      next < versions.count ? ok() : await window.next().map(() => void (next = 0));
+      next < versions.count ? ok() : await window.next(pacer).map(() => void (next = 0));
     const picked = await loaded
       .map(pickSome)
       .andThrough(() => window.check())

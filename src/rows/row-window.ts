@@ -16,6 +16,7 @@ import { storedRowReader } from '../formats/stored-rows/row-reader.js';
 import type { RowFile, Segment } from '../store/kept-rows.js';
 import type { Storage } from '../store/stored-file.js';
 import { tableOfSchema } from '../table/build-table.js';
+import type { Pacer } from '../work/pacer.js';
 import { slotOf } from './block-index.js';
 import { BlockReader } from './block-reader.js';
 import type { RowPlan } from './row-plan.js';
@@ -80,20 +81,21 @@ export class RowWindow {
     return sequenceAt(this.versions.data.bytes, this.versions.start(version));
   }
 
-  next(): Outcome<void> {
+  /** Loads the next part. The pacer has a turn after each segment. */
+  next(pacer: Pacer): Outcome<void> {
     const { versions, span } = this;
     const origins = this.segments.map((_, origin) => origin);
+    const add = (origin: number, wanted?: Int32Array): Outcome<void> =>
+      this.addSegment(origin, wanted).andThen(() => pacer.advance());
     this.from = this.to;
     this.to = Math.min(this.from + span.step, span.to);
     versions.clear();
-    return inTurn(origins.splice(this.probedCount), (origin) => this.addSegment(origin))
+    return inTurn(origins.splice(this.probedCount), add)
       .andThen(() => inTurn(this.spills, (spill) => this.addSpill(spill)))
       .andThen(() => {
         const earliest = versions.count;
         const wanted = origins.length > 0 ? versions.sortedHashes() : undefined;
-        return inTurn(origins, (origin) => this.addSegment(origin, wanted)).map(() =>
-          versions.sort(earliest),
-        );
+        return inTurn(origins, (origin) => add(origin, wanted)).map(() => versions.sort(earliest));
       });
   }
 
