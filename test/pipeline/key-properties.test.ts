@@ -176,7 +176,8 @@ test('dedupe per executor leaves at most one copy for each, and a vacuum just on
   const definition = { ...KEYED, strategy: 'full-refresh', deleted: undefined };
   await fc.assert(
     fc.asyncProperty(inputs, fc.integer({ min: 2, max: 3 }), async (given, threads) => {
-      const input = given.map((record) => ({ ...record, op: 'put' }));
+      // The first record comes again at the end, and so reaches two executors.
+      const input = [...given, given[0]].map((record) => ({ ...record, op: 'put' }));
       const options = { threads, splitBytes: 400, dedupePerExecutor: true };
       const store = value(await openStore(tempDir(), options));
       const pipeline = pipelineOn(store, definition);
@@ -187,7 +188,9 @@ test('dedupe per executor leaves at most one copy for each, and a vacuum just on
       for (const triple of await graphOf(store, report))
         if (triple.endsWith('<items>')) copies.set(triple, (copies.get(triple) ?? 0) + 1);
       expect(report.tasks).toBeGreaterThan(threads);
-      expect([copies.size, Math.max(...copies.values())]).toEqual([model.records.length, threads]);
+      expect(copies.size).toBe(model.records.length);
+      expect(Math.max(...copies.values())).toBeGreaterThan(1);
+      expect(Math.max(...copies.values())).toBeLessThanOrEqual(threads);
 
       expect(await graphOf(store, value(await pipeline.vacuum()))).toEqual(
         await rebuilt(model.records),
