@@ -9,7 +9,7 @@ import { type Counts, NO_COUNTS } from '../model/counts.js';
 import type { PlainRecord } from '../model/records.js';
 import { copyValue } from '../model/values/copy-value.js';
 import { keyRules, pathList, sortKeyRules } from './check-key-options.js';
-import { type KeyOptions, pathsOf } from './key-options.js';
+import { inFull, type KeyOptions, pathsOf } from './key-options.js';
 import { type KeyPaths, splitKeyPaths } from './key-paths.js';
 import { LargeMap } from './large-map.js';
 import {
@@ -132,7 +132,7 @@ export class IncrementalDeduper<T extends object = PlainRecord> {
   save(): Result<DeduperState, LakeError> {
     const { options, keys } = this;
     const sortKeys = options.sortKeys?.map((key, index) => ({
-      ...(typeof key === 'string' ? { path: key } : key),
+      ...inFull(key),
       type: keys.sortTypes[index],
     }));
     return Result.fromThrowable(

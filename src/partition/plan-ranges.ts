@@ -1,3 +1,5 @@
+import { sumOf } from '../base/sum-of.js';
+
 export const DEFAULT_SPLIT_BYTES = 128_000_000;
 /** The size of an extent in an Azure data lake. */
 export const EXTENT_BYTES = 250_000_000;
@@ -22,7 +24,7 @@ export interface ByteRange<File> {
 
 /** The work that these ranges take, in bytes. */
 export function costOf(ranges: readonly { start: number; end: number }[]): number {
-  return ranges.reduce((total, { start, end }) => total + end - start + COST_OF_A_FILE, 0);
+  return sumOf(ranges, ({ start, end }) => end - start + COST_OF_A_FILE);
 }
 
 /**
@@ -35,7 +37,7 @@ export function planRanges<File extends PlannedFile>(
   workers: number,
 ): ByteRange<File>[][] {
   const cost = costOf(files.map(({ size }) => ({ start: 0, end: size })));
-  const bytes = files.reduce((total, { size }) => total + size, 0);
+  const bytes = sumOf(files, ({ size }) => size);
   const busyWorkers = Math.max(1, Math.min(workers, Math.floor(cost / LEAST_BYTES_PER_WORKER)));
   const rounds = Math.max(1, Math.ceil(bytes / splitBytes / busyWorkers));
   const share = Math.ceil(cost / (rounds * busyWorkers));

@@ -1,9 +1,9 @@
 import { finishing, type Outcome } from '../base/results.js';
+import { sumOf } from '../base/sum-of.js';
 import { isSplittable } from '../formats/format-of.js';
 import { isUtf8Label } from '../formats/transcoder.js';
 import { costOf, LEAST_BYTES_PER_WORKER, planRanges } from '../partition/plan-ranges.js';
 import type { SourceFile } from '../ports/source.js';
-import { sumOf } from '../store/kept-rows.js';
 import type { OpenRun } from '../store/open-run.js';
 import { Crew, type Site } from '../work/crew.js';
 import { ProgressMeter } from '../work/progress.js';

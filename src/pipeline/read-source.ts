@@ -1,8 +1,8 @@
 import { ok, type Result } from 'neverthrow';
 import { fail, type LakeError, quoteAll } from '../base/errors.js';
 import { inTurn, type Outcome } from '../base/results.js';
+import { sumOf } from '../base/sum-of.js';
 import type { Table } from '../model/table.js';
-import { sumOf } from '../store/kept-rows.js';
 import { pathsListedIn } from '../store/listed-files.js';
 import { ProgressMeter } from '../work/progress.js';
 import type { Conversion } from './conversion.js';

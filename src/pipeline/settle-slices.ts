@@ -1,8 +1,9 @@
 import { ok, okAsync, safeTry } from 'neverthrow';
 import type { Outcome } from '../base/results.js';
+import { sumOf } from '../base/sum-of.js';
 import { joinMerges, runMerges, type Share } from '../rows/run-merges.js';
 import { fileByFile } from '../rows/sources.js';
-import { rowsOf, type Slice, sumOf } from '../store/kept-rows.js';
+import { rowsOf, type Slice } from '../store/kept-rows.js';
 import type { Ledger } from '../store/ledger.js';
 import { copyParts } from '../store/snapshot.js';
 import { mergeTarget, type Settled, type Settling } from './settle.js';

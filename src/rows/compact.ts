@@ -1,6 +1,7 @@
 import { okAsync } from 'neverthrow';
 import type { Outcome } from '../base/results.js';
-import { bytesOf, type Segment, sumOf } from '../store/kept-rows.js';
+import { sumOf } from '../base/sum-of.js';
+import { bytesOf, type Segment } from '../store/kept-rows.js';
 import type { Site } from '../work/crew.js';
 import { mergeByHash, type MergeTarget } from './run-merges.js';
 

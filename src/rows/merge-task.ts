@@ -14,7 +14,6 @@ import type { Sources, Span } from './sources.js';
 
 /** Merges the versions in one span. It is plain JSON, and means the same on any thread or machine. */
 export interface MergeTask {
-  readonly kind: 'merge';
   readonly shape: RowShape;
   readonly sources: Sources;
   readonly span: Span;

@@ -96,10 +96,8 @@ export async function* scan<T>(
 }
 
 /** One series after another, up to the first error. */
-export async function* chained<T>(
-  series: Iterable<Batches<T>> | AsyncIterable<Batches<T>>,
-): Batches<T> {
-  for await (const batches of series) {
+export async function* chained<T>(series: Iterable<Batches<T>>): Batches<T> {
+  for (const batches of series) {
     for await (const batch of batches) {
       yield batch;
       if (batch.isErr()) return;

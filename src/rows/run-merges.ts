@@ -1,9 +1,10 @@
 import { err, ok } from 'neverthrow';
 import { LakeError } from '../base/errors.js';
 import { finishing, inTurn, type Outcome } from '../base/results.js';
+import { sumOf } from '../base/sum-of.js';
 import type { Executor, TaskProgress } from '../ports/executor.js';
 import type { RowNames } from '../rdf/row-encoder.js';
-import { type RowShape, sumOf } from '../store/kept-rows.js';
+import { type RowShape } from '../store/kept-rows.js';
 import type { PartTarget } from '../store/part-writer.js';
 import type { Site } from '../work/crew.js';
 import type { Ending } from '../work/host.js';
@@ -59,7 +60,6 @@ export function runMerges(
   const { ports, crew, interrupt } = site;
   const tasks = shares.map((share, index): MergeTask => ({
     ...share,
-    kind: 'merge',
     shape,
     parts: { ...parts, index, count: shares.length },
     rows: { ...rows, stem: `${rows.stem}-${String(index).padStart(5, '0')}` },

@@ -1,5 +1,6 @@
+import { sumOf } from '../base/sum-of.js';
 import { HASHES } from '../dedupe/row-keys.js';
-import { bytesOf, rowsOf, type Segment, sumOf } from '../store/kept-rows.js';
+import { bytesOf, rowsOf, type Segment } from '../store/kept-rows.js';
 import { BLOCK_BYTES } from './segment-writer.js';
 import { hashesPerBucket, type Spill } from './spill.js';
 

@@ -1,5 +1,6 @@
 import { toBytes } from '../base/bytes.js';
 import type { Outcome } from '../base/results.js';
+import { sumOf } from '../base/sum-of.js';
 import { partExtension } from '../partition/part-cutter.js';
 import { describeLinkedDataSet } from '../rdf/flds.js';
 import { type DataSetName, showName } from './layout.js';
@@ -23,7 +24,7 @@ export function describeFolder(
     title: showName(dataSet),
     ontologyIri: ontology.iri,
     extension: partExtension(format, compress),
-    bytes: files.reduce((total, { bytes }) => total + bytes, 0),
+    bytes: sumOf(files, ({ bytes }) => bytes),
     triples: countTriples(files),
   });
   return createFile(storage, `${directory}/flds.trig`, toBytes(trig)).map((descriptor) => ({

@@ -1,3 +1,4 @@
+import { sumOf } from '../base/sum-of.js';
 import type { KeyFields } from '../dedupe/row-keys.js';
 import type { RdfMapping } from '../rdf/mapping.js';
 import type { PartFile } from './part-writer.js';
@@ -50,10 +51,6 @@ export interface KeptRows {
   /** In a `change`, the rows and tombstones that the run wrote, and the slice that it replaced. */
   readonly written?: Segment;
   readonly replaced?: Segment;
-}
-
-export function sumOf<T>(items: readonly T[], figure: (item: T) => number): number {
-  return items.reduce((total, item) => total + figure(item), 0);
 }
 
 export function bytesOf({ files }: Segment): number {

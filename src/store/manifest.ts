@@ -1,3 +1,4 @@
+import { sumOf } from '../base/sum-of.js';
 import type { Counts } from '../model/counts.js';
 import type { RdfFormat } from '../model/encoded-records.js';
 import type { KeptRows } from './kept-rows.js';
@@ -63,7 +64,7 @@ export interface Tombstone extends DataSetName {
 }
 
 export function countTriples(files: readonly PartFile[]): number {
-  return files.reduce((total, { triples }) => total + triples, 0);
+  return sumOf(files, ({ triples }) => triples);
 }
 
 /** The files that a run wrote itself, with its parts first. */

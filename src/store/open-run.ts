@@ -3,6 +3,7 @@ import { toBytes } from '../base/bytes.js';
 import { type Chunks, forEachChunk } from '../base/chunks.js';
 import { fail, LakeError } from '../base/errors.js';
 import { finishing, type Outcome } from '../base/results.js';
+import { sumOf } from '../base/sum-of.js';
 import { type Counts, NO_COUNTS } from '../model/counts.js';
 import { partExtension } from '../partition/part-cutter.js';
 import type { Clock } from '../ports/clock.js';
@@ -195,7 +196,7 @@ export class OpenRun {
     const { name, previous, ports, sequence } = this;
     const { files, removed = [], kept, ledger, cursor, state } = content;
     const base = content.kind === 'change' ? previous : undefined;
-    const records = files.reduce((total, file) => total + file.records, 0);
+    const records = sumOf(files, (file) => file.records);
     const counts = { ...NO_COUNTS, read: records, inserted: records, ...content.counts };
     const dataSetId = previous?.dataSetId ?? this.id;
 

@@ -1,7 +1,7 @@
 import { ok, Result } from 'neverthrow';
 import { fail, type LakeError, quote } from '../base/errors.js';
 import { suggest } from '../base/suggest.js';
-import { type Column, findColumn, type Table } from '../model/table.js';
+import { type Column, findColumn, primaryKeyOf, type Table } from '../model/table.js';
 import { integerType } from '../model/values/integer.js';
 import { recordType } from '../model/values/record.js';
 import type { Field, RecordType } from '../model/values/value-type.js';
@@ -84,8 +84,7 @@ function grow(
 }
 
 export function treeOf(table: Table, given?: readonly string[]): Result<TableTree, LakeError> {
-  const keys =
-    given ?? table.columns.filter((column) => column.primaryKey).map((column) => column.field);
+  const keys = given ?? primaryKeyOf(table);
   const choices = table.columns
     .filter((column) => !elementRecord(column))
     .map((column) => column.field);

@@ -8,7 +8,7 @@ import { appendInt, appendWithLength } from './varints.js';
 /** Blocks are not compressed, so that one can be read for the price of its bytes. */
 export function containerHeader(table: Table, sync: Uint8Array): Uint8Array {
   const out = new ByteBuffer();
-  out.append(Uint8Array.from(AVRO_MAGIC));
+  out.append(AVRO_MAGIC);
   appendInt(out, 2);
   for (const text of ['avro.schema', JSON.stringify(containerSchema(table)), 'avro.codec', 'null'])
     appendWithLength(out, toBytes(text));

@@ -1,6 +1,7 @@
-import { Envelope } from './envelope.js';
+import { isAvroName } from '../../infer/field-names.js';
 import type { Column, Table } from '../../model/table.js';
 import { isScalar, type ValueType } from '../../model/values/value-type.js';
+import { Envelope } from './envelope.js';
 
 // How a table's rows are kept in Avro. docs/stored-format.md describes it.
 
@@ -68,7 +69,6 @@ function avroType({ wire, type }: StoredColumn, index: number): unknown {
 
 /** The schema of a container. Each row stands in an envelope, so that no name of a column can clash. */
 export function containerSchema({ columns }: Table): object {
-  const isAvroName = (name: string): boolean => /^[A-Za-z_]\w*$/.test(name);
   const taken = new Set(columns.map(({ name }) => name));
   const fields = columns.map((column, index) => {
     const stored = storedColumn(column);
@@ -85,7 +85,6 @@ export function containerSchema({ columns }: Table): object {
       { name: 'locator', type: { type: 'fixed', name: 'Locator', size: Envelope.LocatorBytes } },
       { name: 'sequence', type: 'int' },
       { name: 'deleted', type: 'boolean' },
-
       { name: 'row', type: { type: 'record', name: 'Row', fields } },
     ],
   };

@@ -28,7 +28,7 @@ function fourDigits(word: number): number {
 }
 
 /** Up to eight digits, with zeros after them to make eight. */
-export function readPadded(view: DataView, start: number, count: number): number {
+function readPadded(view: DataView, start: number, count: number): number {
   const high = fourDigits(view.getInt32(start, true) & FIRST_DIGITS[count + 4]!);
   return (
     (Math.imul(high, 10_000) + fourDigits(view.getInt32(start + 4, true) & FIRST_DIGITS[count]!)) |
