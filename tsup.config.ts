@@ -5,6 +5,12 @@ export default defineConfig([
     entry: {
       index: 'src/index.ts',
       node: 'src/adapters/node/index.ts',
+      oxigraph: 'src/adapters/oxigraph/index.ts',
+      sparql: 'src/adapters/sparql/index.ts',
+      postgres: 'src/adapters/postgres/index.ts',
+      sqlite: 'src/adapters/sqlite/index.ts',
+      duckdb: 'src/adapters/duckdb/index.ts',
+      parquet: 'src/adapters/parquet/index.ts',
       testing: 'src/testing/index.ts',
     },
     format: ['esm', 'cjs'],

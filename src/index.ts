@@ -73,3 +73,25 @@ export { AvroTableMapper, type Row, type TableOptions } from './table/avro-table
 export type { ChildTable, TableTree } from './table/child-tables.js';
 export type { AvroSchema } from './table/parse-schema.js';
 export type { Progress } from './work/progress.js';
+export type {
+  Commit,
+  DeliveredGraph,
+  DeliveredRows,
+  Delivery,
+  Destination,
+  Holding,
+  PartReader,
+  RowTaker,
+} from './ports/destination.js';
+export type { GraphDatabase, Solution } from './ports/graph-database.js';
+export { loadStatement, type LoadStatementOptions } from './rdf/load-statement.js';
+export { createTableStatements, type DdlOptions } from './sql/create-statements.js';
+export { graphDestination, type GraphOptions } from './sync/graph/graph-destination.js';
+export {
+  type BatchOptions,
+  type IngestedBatch,
+  type IngestOptions,
+  Ingestor,
+  type IngestorDefinition,
+} from './sync/ingestor.js';
+export { syncDataSet, type SyncOptions, type SyncReport, type SyncStep } from './sync/sync.js';

@@ -28,6 +28,9 @@ export type ErrorCode =
   | 'schema-changed'
   | 'no-rows'
   | 'no-graph'
+  | 'not-owner'
+  | 'table-mismatch'
+  | 'database-failed'
   | 'conflict'
   | 'cancelled'
   | 'not-found'
@@ -35,6 +38,7 @@ export type ErrorCode =
   | 'io'
   | 'corrupt'
   | 'newer-format'
+  | 'missing-peer'
   | 'worker-failed'
   | 'unexpected';
 

@@ -9,6 +9,16 @@ export function contained<T>(work: () => PromiseLike<Result<T, LakeError>>): Out
   return new ResultAsync(attempt().catch((cause: unknown) => err(unexpected(cause))));
 }
 
+/** Calls a library that throws. A LakeError that one of our callbacks threw through it stays as it is. */
+export function attempt<T>(
+  work: () => T | PromiseLike<T>,
+  explain: (thrown: unknown) => LakeError = unexpected,
+): Outcome<T> {
+  return ResultAsync.fromPromise((async () => work())(), (thrown) =>
+    thrown instanceof LakeError ? thrown : explain(thrown),
+  );
+}
+
 export function unexpected(cause: unknown): LakeError {
   return new LakeError('unexpected', `Something threw: ${messageOf(cause)}`, { cause });
 }

@@ -30,7 +30,7 @@ const UNREAD_FORMATS: readonly (readonly [
     'This is a zip or a workbook. Give readFiles a zip by a name that ends in .zip, and save a workbook as CSV.',
   ],
   [[0xd0, 0xcf, 0x11, 0xe0], 'This is a workbook. Save it as CSV.'],
-  [toBytes('PAR1\x15'), 'This is Parquet, which cannot be read.'],
+  [toBytes('PAR1\x15'), 'This is Parquet. Give it to readFiles, by a name that ends in .parquet.'],
   [[0x28, 0xb5, 0x2f, 0xfd], 'This is compressed with Zstandard. Only gzip can be read.'],
 ];
 

@@ -120,22 +120,22 @@ export class Batch {
 
   /** Adds a copy of a row of another batch of the same table. */
   appendRow(from: Batch, row: number, position: number): void {
-    const { data, width } = this;
+    const { width } = this;
     const firstCell = this.openRow(position);
-    for (let column = 0; column < width; column++) {
-      const cell = row * width + column;
-      this.set(firstCell + column, data.length, from.size(cell));
-      if (from.isNull(cell)) continue;
-      data.reserve(from.end(cell) - from.start(cell));
-      data.length = copyWords(
-        from.data.view,
-        from.start(cell),
-        from.end(cell),
-        data.view,
-        data.length,
-      );
-    }
+    for (let column = 0; column < width; column++)
+      this.copyCell(firstCell + column, from, row * width + column);
     this.rowCount++;
+  }
+
+  /** Sets a cell to a copy of another batch's. */
+  copyCell(cell: number, from: Batch, source: number): void {
+    const { data } = this;
+    this.set(cell, data.length, from.size(source));
+    if (from.isNull(source)) return;
+    const start = from.start(source);
+    const end = from.end(source);
+    data.reserve(end - start);
+    data.length = copyWords(from.data.view, start, end, data.view, data.length);
   }
 
   /** Adds a row of a batch that has the same table and buffer. */

@@ -89,7 +89,7 @@ export function repeatable(items: readonly unknown[], size?: number): StreamInpu
   };
 }
 
-function openSource(source: Source): Result<Input, LakeError> {
+export function openSource(source: Source): Result<Input, LakeError> {
   if (typeof source !== 'object' || source === null) {
     const advice =
       typeof source === 'string'

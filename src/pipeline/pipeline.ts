@@ -6,6 +6,7 @@ import { checkOptions } from '../base/options.js';
 import { finishing, type Outcome, steps } from '../base/results.js';
 import type { PlainRecord } from '../model/records.js';
 import type { Table } from '../model/table.js';
+import type { Destination } from '../ports/destination.js';
 import type { Change } from '../rows/changes.js';
 import type { Batches } from '../rows/read-rows.js';
 import { conflict, noDataSet } from '../store/catalog.js';
@@ -14,6 +15,7 @@ import type { RunRef } from '../store/history.js';
 import { Ledger } from '../store/ledger.js';
 import type { OpenRun } from '../store/open-run.js';
 import type { PruneOptions, PruneReport } from '../store/prune.js';
+import { syncDataSet, type SyncOptions, type SyncReport } from '../sync/sync.js';
 import type { BackfillRange } from './backfill-range.js';
 import { backfill, type StepSource } from './backfill.js';
 import { commitRun, idleReport, reportOf, type RunReport } from './commit-run.js';
@@ -132,6 +134,11 @@ export class Pipeline {
   /** A folder that holds exactly the graph, now or as of an earlier run. */
   snapshot(options?: AsOf): Outcome<Snapshot> {
     return this.store.snapshot(this.definition, options);
+  }
+
+  /** Applies to a destination every run that it has not yet seen. */
+  sync(destination: Destination, options?: SyncOptions): Outcome<SyncReport> {
+    return syncDataSet(this.store, this.definition, destination, options);
   }
 
   /** The records, now or as of an earlier run, a batch at a time. */

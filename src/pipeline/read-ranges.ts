@@ -73,7 +73,8 @@ export function readRanges(
       );
     }
 
-    return openContent(reading, chunksFrom(0), reading.options.encoding, file.name).andThen(
+    const stored = open.converted?.() ?? chunksFrom(0);
+    return openContent(reading, stored, reading.options.encoding, file.name).andThen(
       ({ parser, chunks, wasGzipped }) => {
         // Gzip under a plain name was planned as rows. Its first range takes all of it.
         if (wasGzipped && start > 0) return ok();

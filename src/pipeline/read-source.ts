@@ -78,8 +78,12 @@ function readInline(read: Read, size: number | undefined, job: Job): Outcome<Wri
 }
 
 /** Records that share no key with the schema are the wrong records, however nullable its fields are. */
-function checkAnyKeyMet(
-  { unmetFields, filledFields, skippedColumns }: Written,
+export function checkAnyKeyMet(
+  {
+    unmetFields,
+    filledFields,
+    skippedColumns,
+  }: Pick<Written, 'unmetFields' | 'filledFields' | 'skippedColumns'>,
   { columns }: Table,
 ): Result<void, LakeError> {
   const isWrong =

@@ -1,6 +1,6 @@
 import * as v from 'valibot';
 import { isWellFormed } from '../base/bytes.js';
-import { callback, optionsOf, wholeNumber } from '../base/options.js';
+import { callback, optionsOf, signalRule as signal, wholeNumber } from '../base/options.js';
 import type { Progress } from '../work/progress.js';
 import type { Fix } from './replay.js';
 
@@ -49,12 +49,6 @@ const name = v.optional(
       (text) => !/^\.*$/.test(text) && isWellFormed(text),
       'must be a name, with more in it than dots.',
     ),
-  ),
-);
-const signal = v.optional(
-  v.custom<AbortSignal>(
-    (value) => typeof (value as AbortSignal | null)?.addEventListener === 'function',
-    'must be an AbortSignal.',
   ),
 );
 const writeRules = { signal, onProgress: v.optional(callback<WriteOptions['onProgress']>()) };

@@ -75,7 +75,7 @@ export function settleSlices(
       kept: {
         shape: plan.shape,
         segments: [],
-        ...(isChange && { written: segment, replaced: old?.segment }),
+        ...(isChange && { written: segment, replaced: old?.segment, slice }),
       },
       rows: before + rows - gone,
       counts: { inserted: rows, deleted: gone, missing: gone },

@@ -1,3 +1,4 @@
+import type { Chunks } from '../base/chunks.js';
 import type { Outcome } from '../base/results.js';
 
 /** Plain JSON, so that it can be part of a task. */
@@ -16,6 +17,8 @@ export interface SourceFile {
 export interface OpenFile {
   /** Up to `length` bytes, and fewer only at the file's end. They are valid until the next call. */
   read(position: number, length: number): Outcome<Uint8Array>;
+  /** If the file's own bytes are in no format that is parsed: all of its records in one that is. */
+  converted?(): Chunks;
   /** Gives `source-changed` if the file is no longer the version that was listed. */
   close(): Outcome<void>;
 }

@@ -6,7 +6,10 @@ import type { FieldMapping, RdfMapping, SyntaxOptions } from './mapping.js';
 
 const text = v.optional(v.string());
 const arrayStyle = v.optional(v.picklist(['json', 'triples']));
-const absoluteIri = v.pipe(v.string(), v.check(isAbsoluteIri, 'must be a valid, absolute IRI.'));
+export const absoluteIri = v.pipe(
+  v.string(),
+  v.check(isAbsoluteIri, 'must be a valid, absolute IRI.'),
+);
 
 export const syntaxRules: OptionRules<SyntaxOptions> = {
   format: v.optional(v.picklist(['turtle', 'ntriples'])),

@@ -6,14 +6,14 @@ import { leafOf, type PlainRecord } from '../model/records.js';
 import { isObject } from '../model/values/nested.js';
 import { STANDARD_SPELLING } from '../model/values/spelling.js';
 import { Refusal, showValue } from '../model/values/value-type.js';
-import type { KeptRows } from '../store/kept-rows.js';
+import type { KeptRows, RowShape, Segment } from '../store/kept-rows.js';
 import { showName } from '../store/layout.js';
 import { Ledger } from '../store/ledger.js';
 import type { Manifest } from '../store/manifest.js';
 import type { Host } from '../work/host.js';
 import { type Batches, chained, scan, type StoredKey } from './read-rows.js';
 import { planRows, type RowPlan } from './row-plan.js';
-import { fileByFile, spansOfHashes } from './sources.js';
+import { fileByFile, type Sources, type Span, spansOfHashes } from './sources.js';
 
 export interface FoundRow {
   readonly record: PlainRecord;
@@ -35,19 +35,40 @@ export function liveRecord(key: StoredKey): PlainRecord | undefined {
   return version === undefined ? undefined : key.recordOf(version);
 }
 
+/** Stored rows that are read together. */
+export interface Scan {
+  readonly sources: Sources;
+  readonly span: Span;
+  readonly slice?: string;
+}
+
+export function scansOf({ keys }: RowShape, segments: readonly Segment[], slice?: string): Scan[] {
+  const sources = { segments };
+  return keys
+    ? [{ sources, span: spansOfHashes(sources, 1)[0]! }]
+    : segments.flatMap(fileByFile).map((file) => ({ ...file, slice }));
+}
+
+/** What has to be read for all rows as of a run. */
+export function currentScans(host: Host, run: Manifest): Outcome<Scan[]> {
+  return keptRowsOf(run).asyncAndThen(({ shape, segments }) =>
+    shape.keys
+      ? okAsync(scansOf(shape, segments))
+      : Ledger.open(host, run.ledger).map(({ slices }) =>
+          slices.flatMap(([, { name, segment }]) => scansOf(shape, [segment], name)),
+        ),
+  );
+}
+
 /** The records as of a run. */
 export function currentRows(host: Host, run: Manifest): Outcome<Batches<PlainRecord>> {
-  return keptRowsOf(run).asyncAndThen(({ shape, segments }) =>
-    planRows(shape).asyncAndThen((plan) => {
-      const sources = { segments };
-      const shares = shape.keys
-        ? okAsync([{ sources, span: spansOfHashes(sources, 1)[0]! }])
-        : Ledger.open(host, run.ledger).map(({ slices }) =>
-            slices.flatMap(([, { segment }]) => fileByFile(segment)),
-          );
-      return shares.map((all) => chained(all.map((share) => scan(host, plan, share, liveRecord))));
-    }),
-  );
+  return keptRowsOf(run)
+    .andThen(({ shape }) => planRows(shape))
+    .asyncAndThen((plan) =>
+      currentScans(host, run).map((all) =>
+        chained(all.map((share) => scan(host, plan, share, liveRecord))),
+      ),
+    );
 }
 
 /** A row with only the key in it. That is a value, a list of them, or a record that has them. */

@@ -4,6 +4,7 @@ import { finishing, type Outcome } from '../base/results.js';
 import { SYNC_BYTES } from '../formats/avro/container-header.js';
 import { containerHeader } from '../formats/stored-rows/container.js';
 import { endOfRow, orderAt } from '../formats/stored-rows/envelope.js';
+import { containerSchema } from '../formats/stored-rows/stored-columns.js';
 import { appendInt } from '../formats/stored-rows/varints.js';
 import type { Table } from '../model/table.js';
 import type { RowFile } from '../store/kept-rows.js';
@@ -31,7 +32,7 @@ export class RowFileWriter {
     table: Table,
     private readonly layout: Pick<RowFile, 'from' | 'shift'>,
   ) {
-    const header = containerHeader(table, this.sync);
+    const header = containerHeader(containerSchema(table), this.sync);
     this.blocks.append(header);
     this.index = new BlockIndex(storage.codec, header);
   }

@@ -2,7 +2,7 @@ import { ok } from 'neverthrow';
 import * as v from 'valibot';
 import { checkKind } from '../base/arguments.js';
 import { checkOptions, optionsOf } from '../base/options.js';
-import { contained, finishing, type Outcome, steps } from '../base/results.js';
+import { finishing, type Outcome, steps } from '../base/results.js';
 import type { PlainRecord } from '../model/records.js';
 import { partExtension } from '../partition/part-cutter.js';
 import type { FileStore } from '../ports/file-store.js';
@@ -11,9 +11,10 @@ import { currentRows, type FoundRow, lookUp } from '../rows/current-rows.js';
 import { type Batches, unwrapped } from '../rows/read-rows.js';
 import { Crew } from '../work/crew.js';
 import { Interrupt } from '../work/interrupt.js';
+import { oneAtATime } from '../work/one-at-a-time.js';
 import { Catalog } from './catalog.js';
 import { changesSince, findRun, type RunRef, runRef } from './history.js';
-import { type DataSetName, nameRules, newId } from './layout.js';
+import { checkName, type DataSetName, newId } from './layout.js';
 import type { GraphFolder, Manifest } from './manifest.js';
 import { OpenRun, type StorePorts } from './open-run.js';
 import type { PartFile } from './part-writer.js';
@@ -61,12 +62,10 @@ export interface LookedUp extends FoundRow {
 const asOfOptions = optionsOf<AsOf>({ asOf: v.optional(runRef) });
 const sinceOptions = optionsOf<Since>({ since: v.optional(runRef) });
 const settingChanges = optionsOf(settingRules);
-const dataSetName = optionsOf(nameRules);
 
 /** Data sets on a file store, each a series of runs that commit whole or not at all. */
 export class DataStore {
   private readonly catalog: Catalog;
-  private updating: Outcome<StoreSettings> | undefined;
 
   private constructor(
     readonly ports: StorePorts,
@@ -106,13 +105,11 @@ export class DataStore {
   /** Saves changed settings. They apply to runs that begin afterwards. */
   update(changes: Partial<StoreSettings>): Outcome<StoreSettings> {
     // Each update reads what the one before it wrote.
-    const before = this.updating;
-    return (this.updating = contained(async () => {
-      await before;
-      return checkOptions(settingChanges, changes)
+    return oneAtATime(this, () =>
+      checkOptions(settingChanges, changes)
         .asyncAndThen((checked) => saveSettings(this.ports.files, checked))
-        .map((saved) => (this.current = saved));
-    }));
+        .map((saved) => (this.current = saved)),
+    );
   }
 
   /** The folder of a run's parts, under the alternate location if there is one. */
@@ -238,12 +235,7 @@ export class DataStore {
     );
   }
 
-  /** Takes any object that has the two names, such as a summary or a definition. */
   private named(name: DataSetName): Outcome<DataSetName> {
-    return checkOptions(
-      dataSetName,
-      { model: name?.model, entity: name?.entity },
-      'invalid-name',
-    ).asyncMap(async (checked) => checked);
+    return checkName(name).asyncMap(async (checked) => checked);
   }
 }

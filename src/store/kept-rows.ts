@@ -51,6 +51,8 @@ export interface KeptRows {
   /** In a `change`, the rows and tombstones that the run wrote, and the slice that it replaced. */
   readonly written?: Segment;
   readonly replaced?: Segment;
+  /** The name of that slice, which the written rows have too. */
+  readonly slice?: string;
 }
 
 export function bytesOf({ files }: Segment): number {

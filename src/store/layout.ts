@@ -1,6 +1,8 @@
+import type { Result } from 'neverthrow';
 import * as v from 'valibot';
 import { toHex } from '../base/bytes.js';
-import type { OptionRules } from '../base/options.js';
+import type { LakeError } from '../base/errors.js';
+import { checkOptions, type OptionRules, optionsOf } from '../base/options.js';
 
 // The paths of the stored format. docs/stored-format.md describes it.
 
@@ -25,6 +27,13 @@ const name = v.pipe(
 );
 
 export const nameRules: OptionRules<DataSetName> = { model: name, entity: name };
+
+const dataSetName = optionsOf(nameRules);
+
+/** Takes any object that has the two names, such as a summary or a definition. */
+export function checkName(given: DataSetName): Result<DataSetName, LakeError> {
+  return checkOptions(dataSetName, { model: given?.model, entity: given?.entity }, 'invalid-name');
+}
 
 export function showName({ model, entity }: DataSetName): string {
   return `${model}/${entity}`;

@@ -1,5 +1,5 @@
-import { err, ok, okAsync, safeTry } from 'neverthrow';
-import { fail, quote } from '../base/errors.js';
+import { err, errAsync, ok, okAsync, safeTry } from 'neverthrow';
+import { LakeError, quote } from '../base/errors.js';
 import { finishing, type Outcome } from '../base/results.js';
 import { partExtension } from '../partition/part-cutter.js';
 import { mergeByHash } from '../rows/run-merges.js';
@@ -78,6 +78,11 @@ function writeParts(
   return parts.andThen((found) => copyParts(ports, found, destination));
 }
 
+export function noGraph(run: Manifest): Outcome<never> {
+  const reason = `${quote(showName(run))} has rows but no graph. Add rdf to its definition, and call remap.`;
+  return errAsync(new LakeError('no-graph', reason));
+}
+
 /** A folder with the whole graph as of a run: the run's own, or else one that is built once. */
 export function wholeGraph(
   site: Site,
@@ -87,10 +92,7 @@ export function wholeGraph(
 ): Outcome<GraphFolder> {
   const { ports } = site;
   const { format, compress, ontology: stored } = run;
-  if (stored === undefined) {
-    const reason = `${quote(showName(run))} has rows but no graph. Add rdf to its definition, and call remap.`;
-    return okAsync().andThen(() => fail('no-graph', reason));
-  }
+  if (stored === undefined) return noGraph(run);
   if (run.kind === 'whole') return okAsync(run);
   const record = `${snapshotsFolder(run)}/${run.run}.json`;
   const recorded = (): Outcome<GraphFolder | undefined> =>

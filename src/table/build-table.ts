@@ -29,6 +29,10 @@ function columnAt(path: readonly Field[], varLimit: number): Column {
   };
 }
 
+function withType(column: Column, type = column.type): Column {
+  return { ...column, type, sqlType: type.sqlType };
+}
+
 /** Case is ignored, as it is by most databases and when a header is matched. */
 function findCollisions(columns: readonly Column[]): LakeError[] {
   const taken = new Map<string, Column>();
@@ -43,12 +47,15 @@ function findCollisions(columns: readonly Column[]): LakeError[] {
   });
 }
 
+/** `leaves` are the columns of a table that this one is derived from. Each keeps its extent and its type. */
 export function buildTable(
   name: string,
   record: RecordType,
   varLimit = 0,
+  leaves: readonly Column[] = [],
 ): Result<Table, LakeError> {
   const columns: Column[] = [];
+  const known = new Map(leaves.map((column) => [column.field, column.type]));
   // Named types can multiply: a short schema may describe more fields than memory holds.
   let fieldsLeft = MAX_COLUMNS;
 
@@ -59,14 +66,16 @@ export function buildTable(
       const { type } = field;
       const path = [...above, field];
       const first = columns.length;
+      const column = columnAt(path, varLimit);
       // A record inside itself has no last leaf, so it stays one JSON column.
       const flattens =
         type.kind === 'record' &&
+        !known.has(column.field) &&
         [record, ...above.map((outer) => outer.type)].every(
           (outer) => outer.kind !== 'record' || outer.fields !== type.fields,
         );
       const members = flattens ? membersOf(type, path) : undefined;
-      if (!flattens) columns.push(columnAt(path, varLimit));
+      if (!flattens) columns.push(withType(column, known.get(column.field)));
       return [{ field, first, end: columns.length, members }];
     });
   }

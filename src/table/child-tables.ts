@@ -18,6 +18,8 @@ export interface TableTree {
 export interface ChildTable extends TableTree {
   /** The parent's JSON column that this table replaces. */
   readonly source: Column;
+  /** The columns of one of its elements. */
+  readonly element: Table;
 }
 
 function elementRecord({ type }: Column): RecordType | undefined {
@@ -37,71 +39,92 @@ function without(fields: readonly Field[], paths: readonly (readonly Field[])[])
   });
 }
 
-function keyField(name: string, { type, nullable }: Pick<Column, 'type' | 'nullable'>): Field {
+export function keyField(
+  name: string,
+  { type, nullable }: Pick<Column, 'type' | 'nullable'>,
+): Field {
   return { name, type, nullable, aliases: [], primaryKey: true };
 }
 
-function grow(
-  whole: Table,
-  keyFields: readonly string[],
-  above: readonly RecordType[],
-): Result<TableTree, LakeError> {
-  // A record that holds its own kind would need tables without end, so it stays JSON.
-  const sources = whole.columns.filter((column) =>
+/** A record that holds its own kind would need tables without end, so it stays JSON. */
+function arraysIn({ columns }: Table, above: readonly RecordType[]): Column[] {
+  return columns.filter((column) =>
     above.every((outer) => outer.fields !== (elementRecord(column) ?? outer).fields),
   );
-  const fields = without(
+}
+
+export function hasChildren(table: Table): boolean {
+  return arraysIn(table, [table.record]).length > 0;
+}
+
+/** The table has the `leading` fields before its own. They are the first of its keys. */
+function grow(
+  whole: Table,
+  leading: readonly Field[],
+  ownKeys: readonly string[],
+  above: readonly RecordType[],
+): Result<TableTree, LakeError> {
+  const isRoot = above.length === 1;
+  const sources = arraysIn(whole, above);
+  const own = without(
     whole.record.fields,
     sources.map(({ path }) => path),
-  );
-  return buildTable(whole.name, recordType(whole.record.name, fields)).andThen((table) => {
-    const keys = keyFields.map((field) => table.columns[findColumn(table, field)]!);
+  ).map((field) => (isRoot ? field : { ...field, primaryKey: false }));
+  const record = recordType(whole.record.name, [...leading, ...own]);
+  return buildTable(whole.name, record, 0, whole.columns).andThen((table) => {
+    const keys = [
+      ...table.columns.slice(0, leading.length),
+      ...ownKeys.map((field) => table.columns[findColumn(table, field)]!),
+    ];
     const inherited = keys.map((key) =>
-      keyField(above.length === 1 ? `${whole.name}_${key.name}` : key.name, key),
+      keyField(isRoot ? `${whole.name}_${key.name}` : key.name, key),
     );
     const children = sources.map((source) => {
-      const record = elementRecord(source)!;
-      const own = [
-        ...inherited,
-        keyField(`${source.name}_position`, { type: integerType(32), nullable: false }),
-      ];
-      const members = record.fields.map((field) => ({ ...field, primaryKey: false }));
-      return buildTable(
-        `${whole.name}_${source.name}`,
-        recordType(record.name, [...own, ...members]),
-      )
-        .andThen((child) =>
-          grow(
-            child,
-            own.map(({ name }) => name),
-            [...above, record],
-          ),
-        )
-        .map((tree): ChildTable => ({ ...tree, source }));
+      const held = elementRecord(source)!;
+      const position = keyField(`${source.name}_position`, {
+        type: integerType(32),
+        nullable: false,
+      });
+      return buildTable(`${whole.name}_${source.name}`, held).andThen((element) =>
+        grow(element, [...inherited, position], [], [...above, held]).map((tree): ChildTable => ({
+          ...tree,
+          source,
+          element,
+        })),
+      );
     });
     return Result.combine(children).map((all) => ({ table, keys, children: all }));
   });
 }
 
-export function treeOf(table: Table, given?: readonly string[]): Result<TableTree, LakeError> {
-  const keys = given ?? primaryKeyOf(table);
+export function checkKeys(table: Table, keys: readonly string[]): Result<void, LakeError> {
   const choices = table.columns
     .filter((column) => !elementRecord(column))
     .map((column) => column.field);
   const unknown = keys.find(
     (key) => !choices.includes(table.columns[findColumn(table, key)]?.field ?? key),
   );
-  if (unknown !== undefined)
-    return fail(
-      'invalid-options',
-      `There is no field ${quote(unknown)} to be a key. ${suggest(unknown, choices)}`,
+  return unknown === undefined
+    ? ok()
+    : fail(
+        'invalid-options',
+        `There is no field ${quote(unknown)} to be a key. ${suggest(unknown, choices)}`,
+      );
+}
+
+export function treeOf(
+  table: Table,
+  keys: readonly string[] = primaryKeyOf(table),
+  leading: readonly Field[] = [],
+): Result<TableTree, LakeError> {
+  return checkKeys(table, keys)
+    .andThen(() => grow(table, leading, keys, [table.record]))
+    .andThen((tree) =>
+      tree.keys.length > 0 || tree.children.length === 0
+        ? ok(tree)
+        : fail(
+            'invalid-options',
+            "A child table needs its parent's key. Mark a field as primaryKey, or pass keys.",
+          ),
     );
-  return grow(table, keys, [table.record]).andThen((tree) =>
-    keys.length > 0 || tree.children.length === 0
-      ? ok(tree)
-      : fail(
-          'invalid-options',
-          "A child table needs its parent's key. Mark a field as primaryKey, or pass keys.",
-        ),
-  );
 }

@@ -1,25 +1,8 @@
 import assert from 'node:assert/strict';
 import { toBytes, toText } from '../base/bytes.js';
-import type { Outcome } from '../base/results.js';
+
 import type { FileStore } from '../ports/file-store.js';
-
-/** One rule of a port. `check` rejects if the adapter breaks it, so it fits any test runner. */
-export interface ContractCheck<Port> {
-  readonly name: string;
-  readonly check: (port: Port) => Promise<void>;
-}
-
-async function succeeds<T>(call: Outcome<T>): Promise<T> {
-  const result = await call;
-  return result.isOk() ? result.value : assert.fail(result.error);
-}
-
-async function codeOf(call: Outcome<unknown>): Promise<string> {
-  return (await call).match(
-    () => 'ok',
-    (error) => error.code,
-  );
-}
+import { codeOf, type ContractCheck, succeeds } from './checks.js';
 
 async function textOf(files: FileStore, path: string): Promise<string> {
   return toText(await succeeds(files.read(path)));

@@ -1,1 +1,3 @@
-export { type ContractCheck, fileStoreContract } from './file-store-contract.js';
+export type { ContractCheck } from './checks.js';
+export { destinationContract, type DestinationUnderTest } from './destination-contract.js';
+export { fileStoreContract } from './file-store-contract.js';

@@ -3,11 +3,13 @@ import { CHUNK_BYTES } from '../../base/chunks.js';
 import { fail, type LakeError } from '../../base/errors.js';
 import type { Outcome } from '../../base/results.js';
 import type { FileSource, OpenFile, SourceFile } from '../../ports/source.js';
+import { parquetAsAvro } from '../parquet/parquet-as-avro.js';
 import { type FileCalls, type FileStats, readInto } from './file-calls.js';
 import { io } from './io-error.js';
 import { openZipEntry } from './zip.js';
 
 export const LOCAL_FILES = 'local-files';
+const PARQUET = /\.(?:parquet|parq|pq)$/i;
 
 /** A copy can keep a file's modification time, but not the time of its last change. */
 export function versionOf({ ino, size, mtimeMs, ctimeMs }: FileStats): string {
@@ -55,5 +57,11 @@ export function localFileOpener(calls: FileCalls): FileSource['open'] {
           io(name, close).andThen((stats) => (versionOf(stats) === version ? ok() : changed(name))),
       };
     });
-  return (file) => open(file).map((opened) => (file.entry ? openZipEntry(file, opened) : opened));
+  return (file) =>
+    open(file).map((opened) => {
+      if (file.entry) return openZipEntry(file, opened);
+      return PARQUET.test(file.name)
+        ? { ...opened, converted: () => parquetAsAvro(opened, file.size) }
+        : opened;
+    });
 }

@@ -19,7 +19,7 @@ const FILES_AT_ONCE = 256;
 // Takes half the time of the one in node:fs/promises.
 const stat = promisify(fs.stat);
 
-function describe(name: string, cwd: string): Outcome<SourceFile> {
+export function describeFile(name: string, cwd: string): Outcome<SourceFile> {
   const address = resolve(cwd, name);
   return io(name, () => stat(address)).andThen((stats) => {
     if (stats.isFile()) return ok({ name, address, size: stats.size, version: versionOf(stats) });
@@ -35,7 +35,7 @@ function describe(name: string, cwd: string): Outcome<SourceFile> {
 function expand(pattern: string, cwd: string): Outcome<SourceFile[]> {
   return safeTry(async function* () {
     // A real name comes first, since "report (1).csv" would otherwise be taken for a pattern.
-    const literal = await describe(pattern, cwd);
+    const literal = await describeFile(pattern, cwd);
     if (literal.isOk() || literal.error.code !== 'not-found') return literal.map((file) => [file]);
     const { glob } = await import('tinyglobby');
     const options = { cwd, expandDirectories: false, absolute: isAbsolute(pattern) };
@@ -49,7 +49,7 @@ function expand(pattern: string, cwd: string): Outcome<SourceFile[]> {
     while (names.length > 0)
       files.push(
         ...(yield* ResultAsync.combine(
-          names.splice(0, FILES_AT_ONCE).map((name) => describe(name, cwd)),
+          names.splice(0, FILES_AT_ONCE).map((name) => describeFile(name, cwd)),
         )),
       );
     return ok(files);

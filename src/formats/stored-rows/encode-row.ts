@@ -49,7 +49,7 @@ function putTime(
 }
 
 /** A big-endian, two's-complement count of the smallest unit. */
-function decimalBytes(canonical: string): Uint8Array {
+export function decimalBytes(canonical: string): Uint8Array {
   const bytes: number[] = [];
   let rest = BigInt(canonical.replace('.', ''));
   for (; rest >= 128n || rest < -128n; rest >>= 8n) bytes.push(Number(rest & 0xffn));

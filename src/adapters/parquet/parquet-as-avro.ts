@@ -1,0 +1,102 @@
+import { brotliDecompressSync, gunzipSync } from 'node:zlib';
+import type { AsyncBuffer, Compressors, DecodedArray, FileMetaData } from 'hyparquet';
+
+import { ByteBuffer } from '../../base/byte-buffer.js';
+import { CHUNK_BYTES, type Chunks } from '../../base/chunks.js';
+import { LakeError, messageOf } from '../../base/errors.js';
+import { attempt } from '../../base/results.js';
+import { SYNC_BYTES } from '../../formats/avro/container-header.js';
+import { containerHeader } from '../../formats/stored-rows/container.js';
+import { appendInt, appendWithLength } from '../../formats/stored-rows/varints.js';
+import type { OpenFile } from '../../ports/source.js';
+import { inQueue } from '../../work/one-at-a-time.js';
+import { columnTypes } from './avro-types.js';
+import { loadReader } from './peer.js';
+
+type Reader = typeof import('hyparquet');
+
+export function bufferOver(open: OpenFile, size: number): AsyncBuffer {
+  return {
+    byteLength: size,
+    // A file gives one read at a time, and reuses its buffer.
+    slice: (start, end = size) =>
+      inQueue(open, async () => {
+        const read = await open.read(start, Math.min(end, size) - start);
+        if (read.isErr()) throw read.error;
+        return new Uint8Array(read.value).buffer;
+      }),
+  };
+}
+
+async function compressors(): Promise<Compressors> {
+  const zstd = await import('fzstd');
+  return {
+    GZIP: (bytes, length) => new Uint8Array(gunzipSync(bytes, { maxOutputLength: length || 1 })),
+    BROTLI: (bytes, length) =>
+      new Uint8Array(brotliDecompressSync(bytes, { maxOutputLength: length || 1 })),
+    ZSTD: (bytes, length) => zstd.decompress(bytes, new Uint8Array(length)),
+  };
+}
+
+/** The pages of each column, for one row group. */
+async function readGroup(
+  reader: Reader,
+  options: { file: AsyncBuffer; metadata: FileMetaData; compressors: Compressors },
+  names: readonly string[],
+  rowStart: number,
+  rowEnd: number,
+): Promise<unknown[][]> {
+  const columns = new Map(names.map((name) => [name, new Array<unknown>(rowEnd - rowStart)]));
+  const place = (name: string, values: DecodedArray, first: number): void => {
+    const column = columns.get(name)!;
+    for (let index = 0; index < values.length; index++) column[first + index] = values[index];
+  };
+  await reader.parquetRead({
+    ...options,
+    rowStart,
+    rowEnd,
+    utf8: false,
+    parsers: { timestampFromNanoseconds: (nanos) => nanos },
+    onChunk: (chunk) => place(chunk.columnName, chunk.columnData, chunk.rowStart - rowStart),
+  });
+  return names.map((name) => columns.get(name)!);
+}
+
+async function* blocksOf(reader: Reader, file: AsyncBuffer): AsyncGenerator<Uint8Array, undefined> {
+  const metadata = await reader.parquetMetadataAsync(file, { geoparquet: false });
+  const tree = reader.parquetSchema(metadata);
+  const { schema, columns: types } = columnTypes(tree);
+  const names = tree.children.map(({ element }) => element.name);
+  const options = { file, metadata, compressors: await compressors() };
+  const sync = crypto.getRandomValues(new Uint8Array(SYNC_BYTES));
+  yield containerHeader(schema, sync);
+
+  const [rows, block] = [new ByteBuffer(), new ByteBuffer()];
+  let start = 0;
+  for (const { num_rows: size } of metadata.row_groups) {
+    const count = Number(size);
+    const columns = await readGroup(reader, options, names, start, (start += count));
+    for (let row = 0; row < count; rows.length = block.length = 0) {
+      const first = row;
+      for (; row < count && rows.length < CHUNK_BYTES; row++)
+        for (let index = 0; index < types.length; index++)
+          types[index]!.append(rows, columns[index]![row] as never);
+      appendInt(block, row - first);
+      appendWithLength(block, rows.filled());
+      block.append(sync);
+      yield block.filled();
+    }
+  }
+}
+
+function unreadable(cause: unknown): LakeError {
+  const reason = `The Parquet file cannot be read: ${messageOf(cause)}`;
+  return new LakeError('malformed-input', reason, { cause });
+}
+
+/** A Parquet file's rows as an Avro container, one row group in memory at a time. */
+export function parquetAsAvro(open: OpenFile, size: number): Chunks {
+  const opening = loadReader().map((reader) => blocksOf(reader, bufferOver(open, size)));
+  return () =>
+    opening.andThen((blocks) => attempt(() => blocks.next(), unreadable)).map(({ value }) => value);
+}

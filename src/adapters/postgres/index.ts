@@ -1,0 +1,99 @@
+import { ByteBuffer } from '../../base/byte-buffer.js';
+import { checkKind } from '../../base/arguments.js';
+import { checkOptions, optionsOf } from '../../base/options.js';
+import type { Destination } from '../../ports/destination.js';
+import { CopyText } from '../../sql/copy-text.js';
+import { postgresDialect } from '../../sql/dialects.js';
+import { Names } from '../../sql/names.js';
+import { destinationOr } from '../../sync/errors.js';
+import type { Connection, Driver, Loader, LoadTarget } from '../../sync/sql/driver.js';
+import {
+  type SchemaTableOptions,
+  schemaTableRules,
+  SqlDestination,
+} from '../../sync/sql/sql-destination.js';
+import { type PostgresClient, type Wire, withWire } from './clients.js';
+
+export type { PostgresClient };
+
+/** The first COPY is small, so that the server starts early. Later ones grow to spare round trips. */
+const FIRST_COPY_BYTES = 256 * 1024;
+const MOST_COPY_BYTES = 4 * 1024 * 1024;
+/** Lost connections, deadlocks, a lack of resources, locks that time out, and shutdowns. */
+const PASSING = /^(?:08|40|53|55P03|57P0[123]|ECONN|EPIPE|ETIMEDOUT)/;
+
+const DESCRIBE = `SELECT attname::text AS name, format_type(atttypid, atttypmod) AS type, attnotnull::int AS required,
+  (atthasdef OR attidentity <> '')::int AS defaulted,
+  (SELECT count(*) FROM pg_index WHERE indrelid = attrelid AND indisprimary AND attnum = ANY (indkey)) AS keyed
+FROM pg_attribute WHERE attrelid = to_regclass($1) AND attnum > 0 AND NOT attisdropped ORDER BY attnum`;
+
+const postgresOptions = optionsOf(schemaTableRules);
+const names = new Names(postgresDialect);
+
+/** The server takes in one COPY while the rows of the next are made. */
+class CopyConnection implements Connection {
+  private copying: Promise<unknown> | undefined;
+
+  constructor(private readonly wire: Wire) {}
+
+  query(sql: string, parameters: readonly unknown[] = []): ReturnType<Connection['query']> {
+    return this.wire.query(sql, parameters);
+  }
+
+  async loader({ sql, columns }: LoadTarget): Promise<Loader> {
+    const text = new CopyText(columns);
+    let [filling, sent] = [new ByteBuffer(), new ByteBuffer()];
+    let wanted = FIRST_COPY_BYTES;
+    const send = async (): Promise<void> => {
+      await this.copying;
+      [filling, sent] = [sent, filling];
+      filling.length = 0;
+      wanted = Math.min(wanted * 2, MOST_COPY_BYTES);
+      this.copying = this.wire.copy(`${sql} (${names.list(columns)})`, sent.filled());
+      this.copying.catch(() => {});
+    };
+    return {
+      async add(batch) {
+        const error = text.append(batch, filling);
+        if (error) filling.length = 0;
+        if (error) throw error;
+        if (filling.length >= wanted) await send();
+      },
+      finish: async () => {
+        if (filling.length > 0) await send();
+        await this.copying;
+      },
+    };
+  }
+}
+
+function driverOf(client: PostgresClient): Driver {
+  return {
+    dialect: postgresDialect,
+    connect: (work) => withWire(client, (wire) => work(new CopyConnection(wire))),
+    // At a stricter level, the commit that a lock was waited for would stay unseen.
+    begin: 'BEGIN ISOLATION LEVEL READ COMMITTED',
+    lock: (table) => [
+      "SELECT pg_advisory_xact_lock(hashtext('turtlelake'), hashtext($1))",
+      [table],
+    ],
+    describe: (table, all) => [DESCRIBE, [all.table(table)]],
+    isServer: true,
+    needsIndexes: true,
+    isRetryable(thrown) {
+      const { code, message } = thrown as Partial<NodeJS.ErrnoException>;
+      return (
+        PASSING.test(code ?? '') || /^Connection terminated|connection error/.test(message ?? '')
+      );
+    },
+  };
+}
+
+/** A table in PostgreSQL, through a `Pool` or a `Client` of pg, or a `PGlite`. */
+export function postgres(client: PostgresClient, options: SchemaTableOptions): Destination {
+  return destinationOr(
+    checkKind(client, 'query', "a Pool or a Client from 'pg', or a PGlite")
+      .andThen(() => checkOptions(postgresOptions, options))
+      .map((checked) => new SqlDestination(driverOf(client), checked)),
+  );
+}

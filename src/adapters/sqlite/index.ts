@@ -1,0 +1,93 @@
+import { checkKind } from '../../base/arguments.js';
+import { checkOptions, optionsOf } from '../../base/options.js';
+import type { ValueType } from '../../model/values/value-type.js';
+import type { Destination } from '../../ports/destination.js';
+import { sqliteDialect } from '../../sql/dialects.js';
+import { type SqlValue, sqlValueOf } from '../../sql/sql-values.js';
+import { destinationOr } from '../../sync/errors.js';
+import type { Connection, Driver, Loader, LoadTarget, SqlRow } from '../../sync/sql/driver.js';
+import { SqlDestination, type TableOptions, tableRules } from '../../sync/sql/sql-destination.js';
+import { inQueue } from '../../work/one-at-a-time.js';
+
+interface Statement {
+  run(...parameters: never[]): unknown;
+  all(...parameters: never[]): unknown[];
+}
+
+/** What is used of a `Database` from better-sqlite3, or a `DatabaseSync` from node:sqlite. */
+export interface SqliteDatabase {
+  exec(sql: string): unknown;
+  prepare(sql: string): Statement;
+}
+
+const DESCRIBE = `SELECT name, type, "notnull" AS required, pk AS keyed,
+  dflt_value IS NOT NULL OR (pk AND type = 'INTEGER') AS defaulted FROM pragma_table_info($1, 'main')`;
+
+const sqliteOptions = optionsOf(tableRules);
+
+function bindingOf(type: ValueType): (canonical: string) => SqlValue {
+  if (type.kind === 'boolean') return (canonical) => Number(canonical === 'true');
+  // SQLite would store NaN as null. Integers go as text, which their column converts exactly.
+  if (type.kind === 'double' || type.kind === 'float')
+    return (canonical) => (canonical === 'NaN' ? canonical : (type.toValue(canonical) as number));
+  return sqlValueOf(type);
+}
+
+function loaderOf(database: SqliteDatabase, { sql, columns }: LoadTarget): Loader {
+  const insert = database.prepare(
+    `INSERT INTO ${sql} VALUES (${columns.map(() => '?').join(', ')})`,
+  );
+  const bindings = columns.map(({ valueType }) => bindingOf(valueType));
+  return {
+    async add(batch) {
+      database.exec('SAVEPOINT turtlelake');
+      try {
+        for (let row = 0; row < batch.rowCount; row++) {
+          const values = columns.map(({ index }, place) => {
+            const text = batch.text(row, index);
+            return text === null ? null : bindings[place]!(text);
+          });
+          insert.run(...(values as never[]));
+        }
+      } finally {
+        database.exec('RELEASE turtlelake');
+      }
+    },
+    finish: async () => {},
+  };
+}
+
+function connectionTo(database: SqliteDatabase): Connection {
+  return {
+    async query(sql, parameters = []) {
+      const statement = database.prepare(sql);
+      const named = Object.fromEntries(parameters.map((value, index) => [index + 1, value]));
+      const given = (parameters.length > 0 ? [named] : []) as never[];
+      if (sql.startsWith('SELECT')) return statement.all(...given) as SqlRow[];
+      statement.run(...given);
+      return [];
+    },
+    loader: async (target) => loaderOf(database, target),
+  };
+}
+
+function driverOf(database: SqliteDatabase): Driver {
+  return {
+    dialect: sqliteDialect,
+    connect: (work) => inQueue(database, () => work(connectionTo(database))),
+    begin: 'BEGIN IMMEDIATE',
+    describe: (table) => [DESCRIBE, [table]],
+    isServer: false,
+    needsIndexes: true,
+    isRetryable: (thrown) => /database (?:table )?is locked/.test(String(thrown)),
+  };
+}
+
+/** A table in SQLite. */
+export function sqlite(database: SqliteDatabase, options: TableOptions): Destination {
+  return destinationOr(
+    checkKind(database, 'prepare', "a Database from 'better-sqlite3'")
+      .andThen(() => checkOptions(sqliteOptions, options))
+      .map((checked) => new SqlDestination(driverOf(database), checked)),
+  );
+}

@@ -1,0 +1,96 @@
+import { ok, type Result } from 'neverthrow';
+import { fail, type LakeError, quote, quoteAll } from '../base/errors.js';
+import type { Dialect } from './dialect.js';
+import { foldName } from './names.js';
+import type { DeclaredColumn, SqlTable } from './table-plan.js';
+
+/** A column as the database describes it. */
+export interface FoundColumn extends DeclaredColumn {
+  readonly hasDefault: boolean;
+  readonly isInPrimaryKey: boolean;
+}
+
+/** What turtlelake last made of a table. It tells a change of the schema from an edit of the table. */
+export interface Layout {
+  /** The type of each column that it has written. */
+  readonly types: readonly (readonly [name: string, type: string])[];
+  readonly key: readonly string[];
+  readonly isUnique: boolean;
+}
+
+export interface Differences {
+  readonly added: readonly DeclaredColumn[];
+  /** Columns of turtlelake's that need another type, or have to take null. */
+  readonly altered: readonly DeclaredColumn[];
+  readonly hasOtherKey: boolean;
+  /** Columns that someone else added, and that would be lost with the table. */
+  readonly foreign: readonly string[];
+}
+
+export function layoutOf({ columns, key, isUnique }: SqlTable, before: Layout | undefined): Layout {
+  const own = columns.map(({ name, type }) => [name, type] as const);
+  const types = [...new Map([...(before?.types ?? []), ...own])];
+  return { types, key: key.map(({ name }) => name), isUnique };
+}
+
+export function mismatch(table: string, reasons: readonly string[]): Result<never, LakeError> {
+  return fail(
+    'table-mismatch',
+    `The table ${quote(table)} does not fit the data. ${reasons.join(' ')}`,
+  );
+}
+
+/** How a table that exists has to change, or every way in which it does not fit. */
+export function differencesOf(
+  wanted: SqlTable,
+  found: readonly FoundColumn[],
+  layout: Layout | undefined,
+  dialect: Dialect,
+): Result<Differences, LakeError> {
+  const fold = (name: string): string => foldName(name, dialect);
+  const classOf = dialect.classOf ?? ((type: string) => type);
+  const needed = new Map(wanted.columns.map((column) => [fold(column.name), column]));
+  const declared = new Map(layout?.types.map(([name, type]) => [fold(name), classOf(type)]));
+  const reasons: string[] = [];
+  const altered: DeclaredColumn[] = [];
+
+  for (const column of found) {
+    const { name, type, isRequired, hasDefault } = column;
+    const own = needed.get(fold(name));
+    const isOurs = declared.get(fold(name)) === classOf(type);
+    const hasOtherType = own !== undefined && classOf(own.type) !== classOf(type);
+    const refusesNull = isRequired && (own ? !own.isRequired : !hasDefault);
+    const shown = `Its column ${quote(name)}`;
+    if (isOurs && (hasOtherType || refusesNull))
+      altered.push(own ?? { name, type, isRequired: false });
+    else if (hasOtherType)
+      reasons.push(`${shown} is ${type || 'untyped'}, and has to be ${own.type}.`);
+    else if (refusesNull)
+      reasons.push(`${shown} is NOT NULL, and the data may have no value for it.`);
+    needed.delete(fold(name));
+  }
+  const foreign = found.map(({ name }) => name).filter((name) => !declared.has(fold(name)));
+  for (const { name } of needed.values()) {
+    const alike = foreign.find((other) => other.toLowerCase() === name.toLowerCase());
+    if (alike) reasons.push(`Its column ${quote(alike)} has to be spelled ${quote(name)}.`);
+  }
+
+  const key = wanted.key.map(({ name }) => name);
+  const sameKey = (names: readonly string[]): boolean =>
+    names.map(fold).sort().join('\0') === key.map(fold).sort().join('\0');
+  const primary = found.filter((column) => column.isInPrimaryKey).map(({ name }) => name);
+  if (layout === undefined && primary.length > 0 && key.length > 0 && !sameKey(primary))
+    reasons.push(`Its primary key is ${quoteAll(primary)}, and has to be ${quoteAll(key)}.`);
+  if (reasons.length > 0) return mismatch(wanted.name, reasons);
+  const losesPrimaryKey = altered.some(
+    ({ name, isRequired }) => !isRequired && primary.includes(name),
+  );
+  return ok({
+    added: [...needed.values()],
+    altered,
+    hasOtherKey:
+      layout !== undefined &&
+      (!sameKey(layout.key) || layout.isUnique !== wanted.isUnique || losesPrimaryKey),
+    foreign,
+  });
+}

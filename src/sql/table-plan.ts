@@ -1,0 +1,113 @@
+import type { Result } from 'neverthrow';
+import { LakeError, okUnlessMistaken, quote } from '../base/errors.js';
+import { primaryKeyOf, type Table } from '../model/table.js';
+import { integerType } from '../model/values/integer.js';
+import { stringType } from '../model/values/string.js';
+import type { Field, ValueType } from '../model/values/value-type.js';
+import { hasChildren, keyField, type TableTree, treeOf } from '../table/child-tables.js';
+import type { Dialect } from './dialect.js';
+import { fitColumnName, fitName, foldName, isSqlName } from './names.js';
+
+const SLICE = keyField('_slice', { type: stringType, nullable: false });
+const ROW = keyField('_row', { type: integerType(64), nullable: false });
+
+/** What the database knows of a column. */
+export interface DeclaredColumn {
+  readonly name: string;
+  readonly type: string;
+  readonly isRequired: boolean;
+}
+
+export interface SqlColumn extends DeclaredColumn {
+  /** Where its values are in a batch, and of which type. */
+  readonly index: number;
+  readonly valueType: ValueType;
+}
+
+export interface SqlTable {
+  readonly name: string;
+  readonly columns: readonly SqlColumn[];
+  /** A child's key starts with that of the root. */
+  readonly key: readonly SqlColumn[];
+  readonly isUnique: boolean;
+}
+
+export interface TablePlan {
+  readonly tree: TableTree;
+  /** The root, and then each child before its own. */
+  readonly tables: readonly SqlTable[];
+  /** Whether the root starts with a column for the slice's name, and one that numbers its rows. */
+  readonly hasSlices: boolean;
+  readonly numbersRows: boolean;
+}
+
+export interface TableRequest {
+  readonly name: string;
+  /** The fields of the unique keys. */
+  readonly keys: readonly string[];
+  readonly hasSlices: boolean;
+}
+
+export function sqlTableOf(
+  { table, keys }: Pick<TableTree, 'table' | 'keys'>,
+  isUnique: boolean,
+  dialect: Dialect,
+  hasWholeKey = false,
+): SqlTable {
+  const columns = table.columns.map((column, index): SqlColumn => {
+    const place = keys.indexOf(column);
+    return {
+      name: fitColumnName(column.name, dialect),
+      type: dialect.typeOf(column.type, place < 0 ? 0 : keys.length),
+      isRequired: !column.nullable || (place === 0 && hasWholeKey),
+      index,
+      valueType: column.type,
+    };
+  });
+  const key = keys.map((column) => columns[table.columns.indexOf(column)]!);
+  return { name: fitName(table.name, dialect), columns, key, isUnique };
+}
+
+function flattened(tree: TableTree): TableTree[] {
+  return [tree, ...tree.children.flatMap(flattened)];
+}
+
+function nameMistakes(names: readonly string[], what: string, dialect: Dialect): LakeError[] {
+  const taken = new Set<string>();
+  return names.flatMap((name) => {
+    if (!isSqlName(name))
+      return new LakeError(
+        'invalid-schema',
+        `SQL cannot have the name ${quote(name)}. Set a colName.`,
+      );
+    if (taken.size < taken.add(foldName(name, dialect)).size) return [];
+    const reason = `Two fields give the ${what} ${quote(name)}. Set a different colName on one of them.`;
+    return new LakeError('name-collision', reason);
+  });
+}
+
+/** The tables that hold a data set's rows. */
+export function planTables(
+  table: Table,
+  { name, keys, hasSlices }: TableRequest,
+  dialect: Dialect,
+): Result<TablePlan, LakeError> {
+  // A primaryKey that no strategy enforces still links children to their parent.
+  const own = keys.length > 0 ? keys : primaryKeyOf(table);
+  const numbersRows = own.length === 0 && hasChildren(table);
+  const leading: Field[] = [...(hasSlices ? [SLICE] : []), ...(numbersRows ? [ROW] : [])];
+  const isUnique = keys.length > 0 || numbersRows;
+  return treeOf({ ...table, name }, own, leading).andThen((tree) => {
+    // A key that is null in every part is a bad row.
+    const tables = flattened(tree).map((one) =>
+      sqlTableOf(one, isUnique, dialect, keys.length === 1),
+    );
+    const namesOf = (things: readonly { name: string }[]): string[] =>
+      things.map((one) => one.name);
+    const mistakes = [
+      ...nameMistakes(namesOf(tables), 'table', dialect),
+      ...tables.flatMap(({ columns }) => nameMistakes(namesOf(columns), 'column', dialect)),
+    ];
+    return okUnlessMistaken({ tree, tables, hasSlices, numbersRows }, mistakes, 'invalid-schema');
+  });
+}

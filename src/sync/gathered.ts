@@ -1,0 +1,65 @@
+import { err, ok, type Result, ResultAsync } from 'neverthrow';
+import { fail, type LakeError, sourceFailed } from '../base/errors.js';
+import type { Outcome } from '../base/results.js';
+import { copyValue } from '../model/values/copy-value.js';
+import { type Item, openSource } from '../pipeline/open-source.js';
+import type { Source } from '../ports/source.js';
+import type { Batches } from '../rows/read-rows.js';
+import { cancelled, Interrupt } from '../work/interrupt.js';
+
+export interface Gathering {
+  /** The most records in a batch. Default 1,000. */
+  readonly batchSize: number;
+  /** How long a batch's first record waits for more. Default 1,000. */
+  readonly maxWaitMillis: number;
+}
+
+/** Records in batches. It reads no further until a batch has been taken. */
+export async function* gathered(
+  records: Source,
+  { batchSize, maxWaitMillis }: Gathering,
+  signal: AbortSignal | undefined,
+): Batches<object> {
+  const opened = openSource(records).andThen((input) =>
+    input.kind === 'stream'
+      ? ok(input)
+      : fail('invalid-source', 'Pass records. For files, call write.'),
+  );
+  if (opened.isErr()) return yield err(opened.error);
+  const next = opened.value.begin(false);
+  const ask = ResultAsync.fromThrowable(async () => next(), sourceFailed);
+  // A record that was asked for when the wait ended starts the next batch.
+  let asked: Outcome<Item> | undefined;
+  let isEnd = false;
+
+  async function gather(): Promise<Result<object[], LakeError>> {
+    const batch: object[] = [];
+    const waiting = new Interrupt(signal);
+    const due = cancelled();
+    let timer: ReturnType<typeof setTimeout> | undefined;
+    try {
+      while (batch.length < batchSize) {
+        const item = await waiting.race((asked ??= ask()));
+        if (item.isErr()) return item.error === due ? ok(batch) : err(item.error);
+        asked = undefined;
+        if ((isEnd = item.value.done === true)) break;
+        batch.push(copyValue(item.value.value) as object);
+        timer ??= setTimeout(() => waiting.trigger(due), maxWaitMillis);
+      }
+      return ok(batch);
+    } finally {
+      clearTimeout(timer);
+      waiting.release();
+    }
+  }
+
+  try {
+    while (!isEnd) {
+      const batch = await gather();
+      if (batch.isErr()) return yield batch;
+      if (batch.value.length > 0) yield batch;
+    }
+  } finally {
+    opened.value.close?.();
+  }
+}
