@@ -38,3 +38,18 @@ export function avroName(label: string, number: number): string {
     .replace(/^(?=\d)/, '_');
   return isAvroName(plain) ? plain : `field_${number}`;
 }
+
+/** A file's own schema, with each field that has no Avro name under one, and labelled as a header would be. */
+export function withAvroNames(schema: object): object {
+  return JSON.parse(JSON.stringify(schema), (key, fields: unknown) => {
+    if (key !== 'fields' || !Array.isArray(fields)) return fields;
+    const names = new UniqueNames();
+    const all = fields as { name: string }[];
+    for (const { name } of all) if (isAvroName(name)) names.take(name);
+    return all.map((field, index) => {
+      const { name: label } = field;
+      if (isAvroName(label)) return field;
+      return { ...field, name: names.take(avroName(label, index + 1)), label };
+    });
+  }) as object;
+}

@@ -3,6 +3,7 @@ import { fail, type LakeError } from '../base/errors.js';
 import { HeaderMatcher, UNKNOWN_COLUMN, UNNAMED } from '../formats/csv/match-header.js';
 import type { Table } from '../model/table.js';
 import { tableOfSchema } from '../table/build-table.js';
+import { withAvroNames } from './field-names.js';
 import { fits } from './fits.js';
 import { emptyShape, memberShape, mergeInto, Seen, type Shape } from './shape.js';
 import type { Findings } from './survey.js';
@@ -44,7 +45,7 @@ export function inferSchema(
   findings: Findings,
   stored: object | undefined,
 ): Result<object | undefined, LakeError> {
-  const base = stored ?? findings.declared;
+  const base = stored ?? (findings.declared && withAvroNames(findings.declared));
   const known: Result<Table | undefined, LakeError> =
     base === undefined ? ok(undefined) : tableOfSchema(base);
   return known.andThen((table) => {

@@ -40,7 +40,10 @@ const ddlOptions = optionsOf<DdlOptions>({
 /** SAP's ingestor keeps every array as JSON, and prints no NOT NULL. */
 function sapTable(table: Table, keys: readonly string[]): SqlTable {
   const columns = keys.map((field) => table.columns[findColumn(table, field)]!);
-  const planned = sqlTableOf({ table, keys: columns }, keys.length > 0, sapDialect);
+  const planned = sqlTableOf({ table, keys: columns }, sapDialect, {
+    keyParts: keys.length,
+    isUnique: keys.length > 0,
+  });
   return {
     ...planned,
     columns: planned.columns.map((column) => ({ ...column, isRequired: false })),

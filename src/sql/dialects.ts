@@ -98,8 +98,8 @@ const MYSQL_TYPES: TypeNames = {
   timestamp: 'DATETIME(6)',
   'local-timestamp': 'DATETIME(6)',
 };
-/** An index holds 3,072 bytes, and a character may take four. */
-const MYSQL_KEY_CHARACTERS = 768;
+/** An index holds 3,072 bytes, and a character may take four. The rest is for the positions of children. */
+const MYSQL_KEY_CHARACTERS = 700;
 /** The default collation would take keys that differ in case or accents for one. */
 const MYSQL_EXACT_TEXT = 'CHARACTER SET utf8mb4 COLLATE utf8mb4_0900_bin';
 

@@ -50,16 +50,16 @@ export interface TableRequest {
 
 export function sqlTableOf(
   { table, keys }: Pick<TableTree, 'table' | 'keys'>,
-  isUnique: boolean,
   dialect: Dialect,
-  hasWholeKey = false,
+  /** The parts of the root's key, which a child repeats. A key of one part is never null, if it is enforced. */
+  { keyParts, isUnique }: { keyParts: number; isUnique: boolean },
 ): SqlTable {
   const columns = table.columns.map((column, index): SqlColumn => {
     const place = keys.indexOf(column);
     return {
       name: fitColumnName(column.name, dialect),
-      type: dialect.typeOf(column.type, place < 0 ? 0 : keys.length),
-      isRequired: !column.nullable || (place === 0 && hasWholeKey),
+      type: dialect.typeOf(column.type, place < 0 ? 0 : keyParts),
+      isRequired: !column.nullable || (place === 0 && keyParts === 1 && isUnique),
       index,
       valueType: column.type,
     };
@@ -98,10 +98,8 @@ export function planTables(
   const leading: Field[] = [...(hasSlices ? [SLICE] : []), ...(numbersRows ? [ROW] : [])];
   const isUnique = keys.length > 0 || numbersRows;
   return treeOf({ ...table, name }, own, leading).andThen((tree) => {
-    // A key that is null in every part is a bad row.
-    const tables = flattened(tree).map((one) =>
-      sqlTableOf(one, isUnique, dialect, keys.length === 1),
-    );
+    const rules = { keyParts: tree.keys.length, isUnique };
+    const tables = flattened(tree).map((one) => sqlTableOf(one, dialect, rules));
     const namesOf = (things: readonly { name: string }[]): string[] =>
       things.map((one) => one.name);
     const mistakes = [

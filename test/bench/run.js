@@ -36,7 +36,7 @@ async function inputsOf({ shape, extension, hasChanges }, rows) {
   const input = await inputOf(shape, rows, extension);
   if (!hasChanges) return { rows, input };
   const folder = join(scratch, `${shape}-${rows}-changes`);
-  const count = CHANGE_FILES * Math.min(ROWS_PER_CHANGE, rows / 10);
+  const count = CHANGE_FILES * Math.min(ROWS_PER_CHANGE, rows / 100);
   await generate(changesTo(SHAPES[shape], rows, CHANGE_FILES), count, folder);
   return { rows, input, changes: readdirSync(folder).map((name) => join(folder, name)) };
 }

@@ -22,6 +22,25 @@ const changes = (kind, rows, entries) => ({
   runs: rows > ROWS ? 1 : 3,
   entries,
 });
+const syncing = (database, kind, rows, peers = []) => ({
+  ...changes(
+    kind,
+    rows,
+    [
+      { label: 'first sync' },
+      ...peers.map(({ label, ...job }) => ({ label, job: { way: 'own', ...job } })),
+      ...(database === 'parquet'
+        ? []
+        : [{ label: 'sync of a 1% change', job: { way: 'changes' } }]),
+    ].map(({ label, job }) => ({
+      engine: 'database',
+      label,
+      writesNothing: true,
+      job: { database, ...job },
+    })),
+  ),
+});
+const psql = [{ label: 'psql \\copy' }, { label: 'psql \\copy, then the key', addsKeyLater: true }];
 const through = (route) => ({ engine: 'turtlelake-by-route', label: route, job: { route } });
 
 /** The first entry of each workload is the one that the others are compared with. */
@@ -82,6 +101,12 @@ export const WORKLOADS = {
     runs: 1,
     entries: [ours],
   },
+  postgres: syncing('postgres', 'integer', ROWS, psql),
+  'postgres-string': syncing('postgres', 'string', ROWS, psql),
+  oxigraph: syncing('oxigraph', 'integer', ROWS / 20, [{ label: 'its own load' }]),
+  sqlite: syncing('sqlite', 'integer', ROWS),
+  duckdb: syncing('duckdb', 'integer', ROWS),
+  'to-parquet': syncing('parquet', 'integer', ROWS),
   'dedupe-routes': {
     shape: 'repeats-integer',
     rows: ROWS,

@@ -56,7 +56,7 @@ describe('a Parquet file as a destination', () => {
       pair: 'BLOB',
       tags: 'BIGINT[]',
       prices: 'MAP(VARCHAR, DECIMAL(4,2))',
-      either: 'JSON',
+      either: 'VARCHAR',
       place: 'STRUCT(city VARCHAR)',
     });
     const texts = [
@@ -65,8 +65,8 @@ describe('a Parquet file as a destination', () => {
       'make_timestamp(epoch_us("at"))',
       'clock',
       'day',
-      'tags',
-      'map_values(prices)',
+      'tags::TEXT',
+      'map_values(prices)::TEXT',
       'either',
     ];
     const rows = await query(
@@ -124,7 +124,7 @@ describe('a Parquet file as a source', () => {
         middle: '1234567890123456.78',
         large: '12345678901234567890.123456',
         at: '1969-12-31T23:59:59.000001Z',
-        nanos: '2024-03-05T09:30:00.123456789Z',
+        nanos: '2024-03-05T09:30:00.123456789',
         day: '2024-03-05',
         clock: '01:02:03.000004',
         real: 0.1,
@@ -161,7 +161,7 @@ describe('a Parquet file as a source', () => {
     const folder = tempDir();
     const write = (first) =>
       byDuckDb(
-        `SELECT range AS id, sha256(range::TEXT) AS name FROM range(${first}, ${first + 80_000})`,
+        `SELECT range AS id, sha256(range::TEXT) || sha256('x' || range) AS name FROM range(${first}, ${first + 80_000})`,
         '',
         join(folder, `${first}.PARQUET`),
       );

@@ -107,7 +107,7 @@ describe('mistakes', () => {
       () => postgres('postgres://user:secret@host', { table: 'a' }),
       /^Expected a Pool or a Client from 'pg', or a PGlite\.$/,
     ],
-    [() => sqlite(new Sqlite(':memory:'), { tabel: 'a' }), /Did you mean "table"/],
+    [() => sqlite(new Sqlite(':memory:'), { tables: 'a' }), /Did you mean "table"/],
     [() => sqlite(new Sqlite(':memory:'), { table: 'Turtlelake_Commits' }), /turtlelake's own/],
     [() => duckdb({ run() {} }, { table: 'a' }), /not its connection/],
     [() => parquetFile(), /must be a path/],

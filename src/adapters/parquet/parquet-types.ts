@@ -1,5 +1,5 @@
 import type { SchemaElement } from 'hyparquet';
-import { toBytes } from '../../base/bytes.js';
+
 import { SECONDS_PER_DAY } from '../../base/calendar.js';
 import { LakeError } from '../../base/errors.js';
 import { toJsonText } from '../../model/values/json-text.js';
@@ -22,11 +22,7 @@ const TEXT = {
   converted_type: 'UTF8',
   logical_type: { type: 'STRING' },
 } as const;
-/** With the converted type too, the writer would quote the text again. */
-const JSON_TEXT: Leaf = [
-  { type: 'BYTE_ARRAY', logical_type: { type: 'JSON' } },
-  (value) => toBytes(toJsonText(value)),
-];
+const JSON_TEXT: Leaf = [TEXT, (value) => toJsonText(value)];
 /** Most readers take no decimal of more digits. */
 const MOST_DECIMAL_DIGITS = 38;
 
@@ -104,7 +100,7 @@ export function convertOrNull({ convert }: ParquetType, value: unknown): unknown
   return value === null || value === undefined ? null : convert(value as never);
 }
 
-/** A record inside itself has no last leaf, and a union no one type, so both are JSON. */
+/** A record inside itself has no last leaf, and a union no one type, so both are JSON text. */
 export function parquetType(
   name: string,
   { type, nullable }: Slot,

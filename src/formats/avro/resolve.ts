@@ -1,7 +1,16 @@
 import { fieldFor } from '../../model/values/record.js';
 import { branchesOf } from '../../model/values/union.js';
-import { isScalar, type ValueType } from '../../model/values/value-type.js';
+import { isScalar, type RecordType, type ValueType } from '../../model/values/value-type.js';
 import type { WireRecord, WireType } from './wire-type.js';
+
+/** The reader's field that is left over and has this name but for its case, as warehouses export names. */
+function inOtherCase(name: string, file: WireRecord, reader: RecordType): string | undefined {
+  const isAlike = (other: string): boolean => other.toLowerCase() === name.toLowerCase();
+  const field = reader.fields.find((one) => [one.name, ...one.aliases].some(isAlike));
+  const hasRival = ([other]: WireRecord['fields'][number]): boolean =>
+    other !== name && (isAlike(other) || fieldFor(reader, other) === field);
+  return field && !file.fields.some(hasRival) ? field.name : undefined;
+}
 
 /**
  * Applies the two rules of Avro's schema resolution that change how bytes are read: a string and
@@ -52,8 +61,10 @@ export function resolve(file: WireRecord, reader: ValueType): WireRecord {
         if (done.has(match.fields)) return done.get(match.fields)!;
         const fields: [string, WireType][] = [];
         records.set(wire, done.set(match.fields, { kind: 'record', fields }));
-        for (const [name, field] of wire.fields)
+        for (const [given, field] of wire.fields) {
+          const name = fieldFor(match, given) ? given : (inOtherCase(given, wire, match) ?? given);
           fields.push([name, against(field, fieldFor(match, name)?.type)]);
+        }
         return done.get(match.fields)!;
       }
     }

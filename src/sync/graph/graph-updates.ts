@@ -82,20 +82,17 @@ export function publishUpdate(
   const token = COMMIT_KEYS.map((key) => `<${OWN_NAMESPACE}${key}> ${sparqlString(commit[key])}`);
   const listed = removal === 'listed' ? `GRAPH <${goneGraph(staging)}> { ?s a ?gone } ` : '';
   const old = removal === 'none' ? '' : `{ ${listed}GRAPH <${graph}> { ?s ?p ?o } } UNION`;
-  const swap = `DELETE { GRAPH <${graph}> { ?s ?p ?o } GRAPH ${COMMITS} { ?target ?key ?value } }
-INSERT { GRAPH <${graph}> { ?s2 ?p2 ?o2 } GRAPH ${COMMITS} { ?target <${PUBLISHER}> <${staging}> ; ${token.join(' ; ')} } }
-WHERE {
+  const solutions = `{
   GRAPH ${COMMITS} { <${graph}> <${WRITER}> <${staging}> }
   ${old}
   { GRAPH <${staging}> { ?s2 ?p2 ?o2 } } UNION
   { GRAPH ${COMMITS} { ?target ?key ?value FILTER (?target = <${graph}>) } }
 }`;
-  // Oxigraph deletes and inserts solution by solution, and so may drop a triple that stays. Its requests are atomic.
-  const repair = `INSERT { GRAPH <${graph}> { ?s ?p ?o } } WHERE {
-  GRAPH ${COMMITS} { <${graph}> <${PUBLISHER}> <${staging}> }
-  GRAPH <${staging}> { ?s ?p ?o } FILTER NOT EXISTS { GRAPH <${graph}> { ?s ?p ?o } }
-}`;
-  return removal === 'none' ? swap : `${swap} ;\n${repair}`;
+  // Oxigraph applies one solution after another, and so would drop a triple that stays if it came to it second.
+  const deletionsFirst = `{ { SELECT ?s ?p ?o ?s2 ?p2 ?o2 ?target ?key ?value WHERE ${solutions} ORDER BY (BOUND(?s2)) } }`;
+  return `DELETE { GRAPH <${graph}> { ?s ?p ?o } GRAPH ${COMMITS} { ?target ?key ?value } }
+INSERT { GRAPH <${graph}> { ?s2 ?p2 ?o2 } GRAPH ${COMMITS} { ?target <${PUBLISHER}> <${staging}> ; ${token.join(' ; ')} } }
+WHERE ${removal === 'none' ? solutions : deletionsFirst}`;
 }
 
 export function dropStagingUpdate(graph: string, staging: string): string {
