@@ -33,7 +33,7 @@ test.each(examples)(
     mkdirSync(join(app, 'node_modules'));
     for (const [name, target] of [
       ['turtlelake', '.'],
-      ['n3', 'node_modules/n3'],
+      ...['n3', 'oxigraph', 'better-sqlite3'].map((name) => [name, `node_modules/${name}`]),
     ]) {
       symlinkSync(join(process.cwd(), target), join(app, 'node_modules', name), 'junction');
     }
@@ -44,7 +44,14 @@ test.each(examples)(
 
 describe('examples/', () => {
   test.each([
-    ['start.js', /Committed 3 rows as 23 triples[^]*flds\.trig[^]*"Etna, north flank"/],
+    [
+      'start.js',
+      /1 inserted, 1 updated, 1 stale[^]*flank: 3\.4\n桜島: not measured\nKīlauea: 2\.9/,
+    ],
+    [
+      'ingest.js',
+      /^(?:Commit token \d: 100 rows\n){5}[^]*_idx: 499[^]*coordinates_longtitude: -41/,
+    ],
     ['progress-bar.js', /█{30} 2000000 rows.*\nCommitted 2000000 rows/],
   ])('%s', async (script, printed) => {
     expect(await runNode(`examples/${script}`)).toMatch(printed);

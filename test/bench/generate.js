@@ -1,7 +1,8 @@
-import { createWriteStream, mkdirSync } from 'node:fs';
+import { createWriteStream, mkdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { createGzip } from 'node:zlib';
+import { DuckDBInstance } from '@duckdb/node-api';
 import avro from 'avsc';
 import { definitionOf } from './shapes.js';
 import { cellsOf, recordOf } from './rows.js';
@@ -47,8 +48,19 @@ const ENCODERS = {
   ],
 };
 
+async function generateParquet(shape, rows, folder) {
+  await generate(shape, rows, folder);
+  const [from, to] = ['csv', 'parquet'].map((extension) => join(folder, `input-0000.${extension}`));
+  const connection = await (await DuckDBInstance.create()).connect();
+  await connection.run(
+    `COPY (FROM read_csv('${from}', types = { idx: 'INTEGER', ts: 'TIMESTAMP' })) TO '${to}'`,
+  );
+  rmSync(from);
+}
+
 /** Writes a shape's seeded rows as files in `folder`. */
 export async function generate(shape, rows, folder, extension = 'csv') {
+  if (extension === 'parquet') return generateParquet(shape, rows, folder);
   const all = cellsOf(shape);
   const files = Math.min(shape.files ?? 1, Math.ceil(rows / 100));
   mkdirSync(folder, { recursive: true });

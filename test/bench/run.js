@@ -58,10 +58,9 @@ for (const name of names) {
   } = WORKLOADS[name];
   const job = { shape, compress, output: join(scratch, 'output') };
   const inputs = (count) => inputsOf({ shape, extension, hasChanges }, count);
-  checkSameGraph(
-    entries.filter((entry) => !entry.writesNothing),
-    { ...job, ...(await inputs(SAMPLE_ROWS)), isSample: true },
-  );
+  const writers = entries.filter((entry) => !entry.writesNothing);
+  if (writers.length > 0)
+    checkSameGraph(writers, { ...job, ...(await inputs(SAMPLE_ROWS)), isSample: true });
   const sized = [];
   for (const entry of entries)
     sized.push(entry.rows ? { ...entry, job: await inputs(entry.rows) } : entry);

@@ -63,6 +63,7 @@ export const WORKLOADS = {
     runs: 3,
     entries: [ours, inferring, { ...byHand, label: 'avsc, N3.Writer' }],
   },
+  parquet: { rows: ROWS, extension: 'parquet', runs: 3, entries: [ours, duckdb] },
   'gzipped-csv': { rows: ROWS, extension: 'csv.gz', runs: 3, entries: [ours, duckdb] },
   objects: {
     rows: ROWS / 2,

@@ -1,5 +1,5 @@
 import { execFileSync } from 'node:child_process';
-import { cpSync, existsSync, mkdtempSync, rmSync } from 'node:fs';
+import { cpSync, existsSync, mkdtempSync, rmSync, symlinkSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
@@ -10,6 +10,19 @@ import { csvOf, DEFINITION, items } from '../support/pipelines.js';
 const run = (cwd, program, ...given) =>
   execFileSync(program, given, { cwd, encoding: 'utf8', stdio: 'pipe' });
 const tool = (name) => resolve('node_modules/.bin', name);
+
+const compile = (app, ...given) =>
+  run(
+    app,
+    tool('tsc'),
+    '--noEmit',
+    '--strict',
+    '--module',
+    'nodenext',
+    '--target',
+    'es2022',
+    ...given,
+  );
 
 const scratch = mkdtempSync(join(tmpdir(), 'turtlelake-'));
 const specifiers = {};
@@ -78,6 +91,36 @@ test.each(['tarball', 'git'])(
   300_000,
 );
 
+test('without its optional peers, Parquet says what to install', () => {
+  const app = install('tarball');
+  tempFile('items.parquet', 'PAR1', app);
+  const script = REQUIRES + MAIN_JOB.replace('*.csv', '*.parquet');
+  expect(() => run(app, process.execPath, tempFile('app.cjs', script, app))).toThrow(
+    /npm install hyparquet/,
+  );
+});
+
+test("each driver's own client fits its destination's type", () => {
+  const app = install('tarball');
+  for (const name of ['pg', 'oxigraph', 'better-sqlite3', '@duckdb', '@electric-sql', '@types'])
+    symlinkSync(resolve('node_modules', name), join(app, 'node_modules', name), 'junction');
+  const script = `
+    import { DuckDBInstance } from '@duckdb/node-api';
+    import { PGlite } from '@electric-sql/pglite';
+    import Database from 'better-sqlite3';
+    import { Store } from 'oxigraph';
+    import pg from 'pg';
+    ${['duckdb', 'oxigraph', 'postgres', 'sparql', 'sqlite'].map((name) => `import { ${name} } from 'turtlelake/${name}';`).join('')}
+    for (const client of [new pg.Pool(), new pg.Client(), await new pg.Pool().connect(), new PGlite()]) postgres(client, { table: 'a' });
+    sqlite(new Database(), { table: 'a' });
+    duckdb(await DuckDBInstance.create(), { table: 'a' });
+    oxigraph(new Store(), { graph: 'urn:a' });
+    sparql({ endpoint: 'http://127.0.0.1/', graph: 'urn:a', fetch });
+    // @ts-expect-error
+    postgres(new Database(), { table: 'a' });`;
+  expect(compile(app, '--skipLibCheck', tempFile('app.mts', script, app))).toBe('');
+});
+
 test('a strict TypeScript consumer compiles, and a misspelt key does not', () => {
   const app = install('tarball');
   const misspelt = `
@@ -86,19 +129,7 @@ test('a strict TypeScript consumer compiles, and a misspelt key does not', () =>
   const scripts = ['app.mts', 'app.cts'].map((name) =>
     tempFile(name, IMPORTS + MAIN_JOB + misspelt, app),
   );
-  expect(
-    run(
-      app,
-      tool('tsc'),
-      '--noEmit',
-      '--strict',
-      '--module',
-      'nodenext',
-      '--target',
-      'es2022',
-      ...scripts,
-    ),
-  ).toBe('');
+  expect(compile(app, ...scripts)).toBe('');
 });
 
 test('publint and attw find nothing', () => {

@@ -3,6 +3,7 @@ import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
 import { rmSync } from 'node:fs';
 import { monitorEventLoopDelay } from 'node:perf_hooks';
+import { setTimeout } from 'node:timers/promises';
 import { createTableStatements, Pipeline } from 'turtlelake';
 import { openStore, readFiles } from 'turtlelake/node';
 import { postgresProgram, startPostgres } from '../../services/servers.js';
@@ -110,22 +111,24 @@ const DATABASES = {
 
 const { destination, ownLoader, count, close } = await DATABASES[job.database]();
 const sync = async () => value(await pipeline.sync(destination));
-const delay = monitorEventLoopDelay({ resolution: 5 });
+let stallMillis = 0;
 
 async function timed(work) {
+  const delay = monitorEventLoopDelay({ resolution: 5 });
   delay.enable();
+  await setTimeout(10);
   const before = performance.now();
   await work();
   const seconds = (performance.now() - before) / 1000;
-  await new Promise((resolve) => setTimeout(resolve, 10));
+  await setTimeout(10);
+  stallMillis = Math.max(stallMillis, delay.max / 1e6);
   delay.disable();
   return seconds;
 }
 
 let seconds = await timed(job.way === 'own' ? await ownLoader() : sync);
 if (job.way === 'changes') {
-  delay.reset();
-  seconds = 0;
+  seconds = stallMillis = 0;
   for (const file of job.changes) {
     assert.equal(value(await pipeline.run(readFiles(file))).counts.updated, job.rows / 100);
     seconds += (await timed(sync)) / job.changes.length;
@@ -134,4 +137,4 @@ if (job.way === 'changes') {
 assert.equal(Number(await count()), job.rows);
 await close?.();
 rmSync(job.output, { recursive: true });
-report({ seconds, stallMillis: job.way === 'own' ? undefined : delay.max / 1e6 });
+report({ seconds, stallMillis: job.way === 'own' ? undefined : stallMillis });

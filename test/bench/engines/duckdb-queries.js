@@ -47,6 +47,7 @@ const utc = job.shape === 'offsets' ? 'REPLACE (make_timestamp(epoch_us(ts)) AS 
 const parallel = job.shape !== 'line-breaks';
 
 export function rowsIn(input) {
+  if (input.endsWith('.parquet')) return `read_parquet('${input}')`;
   const layout = input.endsWith('.json') ? 'array' : 'newline_delimited';
   const reader = input.includes('.json')
     ? `read_json('${input}', format = '${layout}', `
