@@ -38,9 +38,15 @@ export function formatOfName(fileName: string): Format | undefined {
   return BY_EXTENSION.get(/\.(\w+)$/.exec(fileName.replace(GZIPPED, ''))?.[1]?.toLowerCase());
 }
 
+export function isParquet(fileName: string): boolean {
+  return /\.(?:parquet|parq|pq)$/i.test(fileName);
+}
+
 /** Whether a reader can start in the middle of such a file. */
 export function isSplittable(fileName: string, format = formatOfName(fileName)): boolean {
-  return format !== undefined && format !== 'json' && !GZIPPED.test(fileName);
+  return (
+    isParquet(fileName) || (format !== undefined && format !== 'json' && !GZIPPED.test(fileName))
+  );
 }
 
 export function isGzip(top: Uint8Array): boolean {

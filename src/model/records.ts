@@ -1,6 +1,7 @@
 import type { Batch } from './batch.js';
 import type { Column, Member, Table } from './table.js';
 import type { JsonObject } from './values/nested.js';
+import { readDouble } from './values/read-digits.js';
 import { fieldValue } from './values/record.js';
 import { toValue } from './values/to-value.js';
 
@@ -32,12 +33,25 @@ export function nestValues({ members }: Table, values: readonly unknown[]): Plai
   return nest(members, values);
 }
 
+function valueAt(batch: Batch, row: number, column: number): unknown {
+  const { type } = batch.table.columns[column]!;
+  const cell = row * batch.width + column;
+  if (batch.isNull(cell)) return null;
+  return type.kind === 'double'
+    ? readDouble(batch.data, batch.start(cell), batch.end(cell))
+    : toValue(type, batch.text(row, column)!);
+}
+
 /** The JavaScript value of each cell of a row. */
 export function valuesAt(batch: Batch, row: number): unknown[] {
-  return batch.table.columns.map(({ type }, column) => {
-    const text = batch.text(row, column);
-    return text === null ? null : toValue(type, text);
-  });
+  return batch.table.columns.map((_, column) => valueAt(batch, row, column));
+}
+
+/** One field of a row's record. */
+export function memberAt(batch: Batch, row: number, member: Member): unknown {
+  return member.members === undefined
+    ? valueAt(batch, row, member.first)
+    : nest([member], valuesAt(batch, row))[member.field.name];
 }
 
 /** The rows of a batch as plain, nested objects. */

@@ -73,8 +73,13 @@ export function readRanges(
       );
     }
 
-    const stored = open.converted?.() ?? chunksFrom(0);
-    return openContent(reading, stored, reading.options.encoding, file.name).andThen(
+    const converted = open.converted?.(start, stop);
+    if (converted)
+      return reading.parserFor('avro').andThen((parser) => {
+        parser.startFile(Infinity);
+        return feed(parser, converted, true);
+      });
+    return openContent(reading, chunksFrom(0), reading.options.encoding, file.name).andThen(
       ({ parser, chunks, wasGzipped }) => {
         // Gzip under a plain name was planned as rows. Its first range takes all of it.
         if (wasGzipped && start > 0) return ok();

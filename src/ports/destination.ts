@@ -43,7 +43,7 @@ export interface DeliveredRows {
   readonly hasSlices: boolean;
   /** The slice whose rows go before the new ones come. */
   readonly droppedSlice?: string;
-  read(taker: RowTaker): Outcome<void>;
+  readonly read: (taker: RowTaker) => Outcome<void>;
 }
 
 /** One step for a destination. It reads whichever form it holds. */

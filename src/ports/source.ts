@@ -17,8 +17,8 @@ export interface SourceFile {
 export interface OpenFile {
   /** Up to `length` bytes, and fewer only at the file's end. They are valid until the next call. */
   read(position: number, length: number): Outcome<Uint8Array>;
-  /** If the file's own bytes are in no format that is parsed: all of its records in one that is. */
-  converted?(): Chunks;
+  /** For a file that no parser reads as it is: the records that a range owns, as a whole Avro container. */
+  converted?(start: number, end: number): Chunks;
   /** Gives `source-changed` if the file is no longer the version that was listed. */
   close(): Outcome<void>;
 }

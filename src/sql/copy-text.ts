@@ -3,8 +3,8 @@ import { Byte, copyWords, toHex } from '../base/bytes.js';
 import { LakeError } from '../base/errors.js';
 import { Piece } from '../base/piece.js';
 import { type Batch, Size } from '../model/batch.js';
-import { hasNanoseconds, isJson } from './dialect.js';
-import { sqlValueOf } from './sql-values.js';
+import { isJson } from './dialect.js';
+import { isCopiedAsIs, sqlValueOf } from './sql-values.js';
 import type { SqlColumn } from './table-plan.js';
 
 const NULL = new Piece('\\N');
@@ -25,7 +25,7 @@ interface CopiedColumn extends SqlColumn {
   /** A plain cell of up to this length is copied before `suffix`. -1 if none is. */
   readonly longestCopied: number;
   readonly suffix: Piece;
-  readonly valueOf: (canonical: string) => string | Uint8Array;
+  readonly convert: (canonical: string) => string | Uint8Array;
 }
 
 /** Writes rows in the text format of PostgreSQL's COPY. */
@@ -36,12 +36,11 @@ export class CopyText {
   constructor(columns: readonly SqlColumn[]) {
     this.columns = columns.map((column) => {
       const type = column.valueType;
-      const isRespelled = ['bytes', 'fixed', 'union'].includes(type.kind) || hasNanoseconds(type);
       return {
         ...column,
-        longestCopied: isRespelled ? -1 : LONGEST_COPIED,
+        longestCopied: isCopiedAsIs(type) ? LONGEST_COPIED : -1,
         suffix: type.kind === 'timestamp' ? UTC : NO_SUFFIX,
-        valueOf: sqlValueOf(type),
+        convert: sqlValueOf(type),
       };
     });
     this.rowRoom = columns.length * (LONGEST_COPIED + UTC.length + 1);
@@ -83,7 +82,7 @@ export class CopyText {
     canonical: string,
     out: ByteBuffer,
   ): LakeError | undefined {
-    const value = column.valueOf(canonical);
+    const value = column.convert(canonical);
     if (typeof value !== 'string') return void out.appendText(`\\\\x${toHex(value)}`);
     if (isJson(column.valueType) ? NUL_IN_JSON.test(value) : value.includes('\0')) {
       const reason = 'PostgreSQL cannot hold the character U+0000. Remove it with a transform.';

@@ -41,9 +41,15 @@ export function deleteKeys(
   return `DELETE FROM ${names.table(table.name)} WHERE (${names.list(parts(table.key, '0'))}) IN (${keys})${nullTests(table.key)}`;
 }
 
-export function insertFrom({ name, columns }: SqlTable, stage: string, names: Names): string {
+export function insertFrom(
+  { name, columns, key, isUnique }: SqlTable,
+  stage: string,
+  names: Names,
+): string {
   const list = names.list(columns);
-  return `INSERT INTO ${names.table(name)} (${list}) SELECT ${list} FROM ${stage}`;
+  // In the order of the key, each page of its index is visited once.
+  const order = isUnique ? ` ORDER BY ${names.list(key)}` : '';
+  return `INSERT INTO ${names.table(name)} (${list}) SELECT ${list} FROM ${stage}${order}`;
 }
 
 /** A row is updated in place, so it keeps the user's own columns, and rows that refer to it. */
@@ -53,6 +59,5 @@ export function upsertFrom(table: SqlTable, stage: string, names: Names): string
     .filter((column) => !table.key.includes(column))
     .map(({ name }) => `${names.quote(name)} = excluded.${names.quote(name)}`);
   const action = updates.length > 0 ? `UPDATE SET ${updates.join(', ')}` : 'NOTHING';
-  // In the order of the key, each page of its index is visited once.
-  return `${insertFrom(table, stage, names)} ORDER BY ${key} ON CONFLICT (${key}) DO ${action}`;
+  return `${insertFrom(table, stage, names)} ON CONFLICT (${key}) DO ${action}`;
 }

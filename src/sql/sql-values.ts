@@ -1,5 +1,7 @@
 import type { ScalarType, ValueType } from '../model/values/value-type.js';
 
+import { hasNanoseconds } from './dialect.js';
+
 /** A value as a driver takes it. */
 export type SqlValue = string | number | Uint8Array | null;
 
@@ -26,4 +28,9 @@ export function sqlValueOf(type: ValueType): (canonical: string) => string | Uin
     default:
       return (canonical) => canonical;
   }
+}
+
+/** Whether a plain cell's own text, with the zone after a timestamp, will do in place of `sqlValueOf`. */
+export function isCopiedAsIs(type: ValueType): boolean {
+  return !['bytes', 'fixed', 'union'].includes(type.kind) && !hasNanoseconds(type);
 }

@@ -25,7 +25,7 @@ export async function* gathered(
       ? ok(input)
       : fail('invalid-source', 'Pass records. For files, call write.'),
   );
-  if (opened.isErr()) return yield err(opened.error);
+  if (opened.isErr()) return void (yield err(opened.error));
   const next = opened.value.begin(false);
   const ask = ResultAsync.fromThrowable(async () => next(), sourceFailed);
   // A record that was asked for when the wait ended starts the next batch.
@@ -56,7 +56,7 @@ export async function* gathered(
   try {
     while (!isEnd) {
       const batch = await gather();
-      if (batch.isErr()) return yield batch;
+      if (batch.isErr()) return void (yield batch);
       if (batch.value.length > 0) yield batch;
     }
   } finally {

@@ -130,7 +130,7 @@ export class Ingestor {
     options: IngestOptions<Item> = {},
   ): AsyncIterable<Result<IngestedBatch, LakeError>> {
     const checked = checkOptions(ingestOptions, options);
-    if (checked.isErr()) return yield err(checked.error);
+    if (checked.isErr()) return void (yield err(checked.error));
     const { tokenOf, signal } = options;
     const { batchSize = 1000, maxWaitMillis = 1000 } = this.definition;
     for await (const next of gathered(records, { batchSize, maxWaitMillis }, signal)) {

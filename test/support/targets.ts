@@ -148,7 +148,6 @@ export const EMBEDDED = {
         connect: (connect) => async () =>
           watched(await connect(), around, {
             runAndReadAll: through(around),
-            createAppender: through(around),
           }),
       });
     return (name) => sqlTarget(query, (table, around) => duckdb(failing(around), { table }), name);

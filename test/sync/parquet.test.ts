@@ -88,12 +88,12 @@ describe('a Parquet file as a destination', () => {
   });
 
   test('many rows make several row groups', async () => {
-    const { path, query } = await exported(items(600_000));
+    const { path, query } = await exported(items(300_000));
     expect(
       await query(
         `SELECT count(DISTINCT name) AS names, (SELECT num_row_groups FROM parquet_file_metadata('${path}')) AS groups FROM '${path}'`,
       ),
-    ).toEqual([{ names: '600000', groups: '2' }]);
+    ).toEqual([{ names: '300000', groups: '2' }]);
   });
 
   test('a time that Parquet cannot hold is refused, and leaves no file', async () => {
@@ -174,6 +174,40 @@ describe('a Parquet file as a source', () => {
     await write(160_000);
     expect(value(await pipeline.run(readFiles(`${folder}/*`))).skippedFiles).toHaveLength(2);
     expect(await idsIn(pipeline)).toHaveLength(240_000);
+  });
+
+  test('the row groups of one file are shared out, and a bad row keeps its number', async () => {
+    const select = "SELECT if(range = 25000, 'x', range::TEXT) AS id FROM range(30000)";
+    const source = readFiles(await byDuckDb(select, ', ROW_GROUP_SIZE 4096'));
+    const pipeline = pipelineOn(await memoryStore({ splitBytes: 10_000 }), {
+      keepRows: true,
+      onBadRow: 'quarantine',
+    });
+    expect(value(await pipeline.run(source)).tasks).toBeGreaterThan(8);
+    expect(await idsIn(pipeline)).toEqual(
+      items(30_000).flatMap(({ id }) => (id === 25_000 ? [] : id)),
+    );
+    expect(value(await pipeline.badRows())).toMatchObject([{ record: 25_001, value: 'x' }]);
+  });
+
+  test('a timestamp of another unit is kept or refused, and one without a zone takes timeZone', async () => {
+    const read = async (text, unit, timeZone) => {
+      const schema = schemaOf({ at: logical('long', `timestamp-${unit}`) });
+      const outcome = await readAll(
+        readFiles(await byDuckDb(`SELECT TIMESTAMP '${text}' AS "at"`)),
+        { schema, timeZone },
+      );
+      return outcome.match(
+        ({ records }) => records[0].at,
+        ({ code }) => code,
+      );
+    };
+    expect(await read('1969-12-31 23:59:59.25', 'millis')).toBe('1969-12-31T23:59:59.25Z');
+    expect(await read('2024-03-05 09:30:00.000001', 'millis')).toBe('bad-row');
+    expect(await read('2024-03-05 09:30:00.000001', 'nanos')).toBe('2024-03-05T09:30:00.000001Z');
+    expect(await read('2024-03-05 09:30:00', 'millis', 'Europe/Berlin')).toBe(
+      '2024-03-05T08:30:00Z',
+    );
   });
 
   test('a bad row, a cut file and bytes without a name each say what is wrong', async () => {

@@ -1,10 +1,12 @@
 import { checkKind } from '../../base/arguments.js';
 import { checkOptions, optionsOf } from '../../base/options.js';
+import { sumOf } from '../../base/sum-of.js';
 import type { Destination } from '../../ports/destination.js';
 import { duckdbDialect } from '../../sql/dialects.js';
-import { sqlValueOf } from '../../sql/sql-values.js';
+import { TextList } from '../../sql/text-list.js';
 import { destinationOr } from '../../sync/errors.js';
-import type { Connection, Driver, Loader, LoadTarget, SqlRow } from '../../sync/sql/driver.js';
+import { type Bulk, BulkLoaders } from '../../sync/sql/bulk-loader.js';
+import type { Connection, Driver, LoadTarget, SqlRow } from '../../sync/sql/driver.js';
 import {
   type SchemaTableOptions,
   schemaTableRules,
@@ -12,20 +14,12 @@ import {
 } from '../../sync/sql/sql-destination.js';
 import { inQueue } from '../../work/one-at-a-time.js';
 
-interface Appender {
-  appendVarchar(text: string): void;
-  appendBlob(bytes: Uint8Array): void;
-  appendNull(): void;
-  endRow(): void;
-  closeSync(): void;
-}
-
 interface DuckDbConnection {
   runAndReadAll(
     sql: string,
     parameters?: (string | null)[],
   ): Promise<{ getRowObjects(): SqlRow[] }>;
-  createAppender(table: string, schema?: string, catalog?: string): Promise<Appender>;
+
   closeSync(): void;
 }
 
@@ -44,32 +38,31 @@ FROM duckdb_columns() WHERE ${IS_THE_TABLE} ORDER BY column_index`;
 
 const duckdbOptions = optionsOf(schemaTableRules);
 
-/** The appender casts text to each column's type. */
-function loaderOf(appender: Appender, { columns }: LoadTarget): Loader {
-  const converters = columns.map(({ valueType }) => sqlValueOf(valueType));
+/** One parameter for each column takes a fraction of the time that a call for each value does. */
+function columnBulk(connection: DuckDbConnection, { sql, columns }: LoadTarget): Bulk {
+  const lists = columns.map((column) => new TextList(column));
+  const values = columns.map(({ type }, place) => {
+    const text = `unnest(from_json(col${place}, '["VARCHAR"]'))`;
+    return type === 'BLOB' ? `unhex(${text})` : text;
+  });
+  // As constants, the lists would be parsed slowly, and more than once, while the statement is planned.
+  const parameters = columns.map((_, place) => `$${place + 1}`).join(', ');
   return {
-    async add(batch) {
-      for (let row = 0; row < batch.rowCount; row++) {
-        for (let place = 0; place < columns.length; place++) {
-          const text = batch.text(row, columns[place]!.index);
-          const value = text === null ? null : converters[place]!(text);
-          if (value === null) appender.appendNull();
-          else if (typeof value === 'string') appender.appendVarchar(value);
-          else appender.appendBlob(value);
-        }
-        appender.endRow();
-      }
-    },
-    finish: async () => appender.closeSync(),
+    add: (batch) => sumOf(lists, (list) => list.add(batch)),
+    send: () =>
+      connection.runAndReadAll(
+        `INSERT INTO ${sql} SELECT ${values.join(', ')} FROM (VALUES (${parameters}))`,
+        lists.map((list) => list.take()),
+      ),
   };
 }
 
 function connectionOver(connection: DuckDbConnection): Connection {
+  const loaders = new BulkLoaders();
   return {
     query: async (sql, parameters) =>
       (await connection.runAndReadAll(sql, parameters && [...parameters])).getRowObjects(),
-    loader: async (target) =>
-      loaderOf(await connection.createAppender(target.name, 'main', 'temp'), target),
+    loader: (target) => loaders.of(columnBulk(connection, target)),
   };
 }
 
@@ -85,7 +78,7 @@ function driverOf(instance: DuckDbInstance): Driver {
     begin: 'BEGIN',
     describe: (table, { schema }) => [DESCRIBE, [table, schema ?? null]],
     isServer: false,
-    needsIndexes: false,
+    isColumnar: true,
     isRetryable: (thrown) => /^Error: Transaction.*conflict/is.test(String(thrown)),
   };
 }

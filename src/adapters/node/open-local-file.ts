@@ -2,6 +2,7 @@ import { ok, type Result } from 'neverthrow';
 import { CHUNK_BYTES } from '../../base/chunks.js';
 import { fail, type LakeError } from '../../base/errors.js';
 import type { Outcome } from '../../base/results.js';
+import { isParquet } from '../../formats/format-of.js';
 import type { FileSource, OpenFile, SourceFile } from '../../ports/source.js';
 import { parquetAsAvro } from '../parquet/parquet-as-avro.js';
 import { type FileCalls, type FileStats, readInto } from './file-calls.js';
@@ -9,7 +10,6 @@ import { io } from './io-error.js';
 import { openZipEntry } from './zip.js';
 
 export const LOCAL_FILES = 'local-files';
-const PARQUET = /\.(?:parquet|parq|pq)$/i;
 
 /** A copy can keep a file's modification time, but not the time of its last change. */
 export function versionOf({ ino, size, mtimeMs, ctimeMs }: FileStats): string {
@@ -60,8 +60,8 @@ export function localFileOpener(calls: FileCalls): FileSource['open'] {
   return (file) =>
     open(file).map((opened) => {
       if (file.entry) return openZipEntry(file, opened);
-      return PARQUET.test(file.name)
-        ? { ...opened, converted: () => parquetAsAvro(opened, file.size) }
+      return isParquet(file.name)
+        ? { ...opened, converted: (start, end) => parquetAsAvro(opened, file.size, start, end) }
         : opened;
     });
 }

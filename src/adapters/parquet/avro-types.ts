@@ -8,6 +8,7 @@ import {
   appendWithLength,
   LONGEST_VARINT,
   putBigLong,
+  putLong,
 } from '../../formats/stored-rows/varints.js';
 
 // Parquet's types as Avro's. Both keep counts for times and unscaled digits for decimals, so no value is rounded on the way.
@@ -21,9 +22,11 @@ const UUID_BYTES = 16;
 const NANOS_PER_MILLI = 1_000_000n;
 
 function appendLong(out: ByteBuffer, value: number | bigint): void {
-  if (typeof value === 'number' && value === (value | 0)) return appendInt(out, value);
+  const number = Number(value);
   out.reserve(LONGEST_VARINT);
-  out.length = putBigLong(out.bytes, out.length, BigInt(value));
+  out.length = Number.isSafeInteger(number)
+    ? putLong(out.bytes, out.length, number)
+    : putBigLong(out.bytes, out.length, BigInt(value));
 }
 
 function floating(schema: 'float' | 'double'): AvroType {

@@ -38,17 +38,20 @@ async function compressors(): Promise<Compressors> {
   };
 }
 
-/** The pages of each column, for one row group. */
+/** The values of each column, for one row group. */
 async function readGroup(
   reader: Reader,
   options: { file: AsyncBuffer; metadata: FileMetaData; compressors: Compressors },
   names: readonly string[],
   rowStart: number,
   rowEnd: number,
-): Promise<unknown[][]> {
-  const columns = new Map(names.map((name) => [name, new Array<unknown>(rowEnd - rowStart)]));
+): Promise<ArrayLike<unknown>[]> {
+  const columns = new Map<string, { [row: number]: unknown; length: number }>();
   const place = (name: string, values: DecodedArray, first: number): void => {
-    const column = columns.get(name)!;
+    // Numbers stay in their typed array, where they cost the collector nothing.
+    if (values.length === rowEnd - rowStart) return void columns.set(name, values);
+    const column = columns.get(name) ?? new Array<unknown>(rowEnd - rowStart);
+    columns.set(name, column);
     for (let index = 0; index < values.length; index++) column[first + index] = values[index];
   };
   await reader.parquetRead({
@@ -62,7 +65,12 @@ async function readGroup(
   return names.map((name) => columns.get(name)!);
 }
 
-async function* blocksOf(reader: Reader, file: AsyncBuffer): AsyncGenerator<Uint8Array, undefined> {
+async function* blocksOf(
+  reader: Reader,
+  file: AsyncBuffer,
+  from: number,
+  to: number,
+): AsyncGenerator<Uint8Array, undefined> {
   const metadata = await reader.parquetMetadataAsync(file, { geoparquet: false });
   const tree = reader.parquetSchema(metadata);
   const { schema, columns: types } = columnTypes(tree);
@@ -75,7 +83,11 @@ async function* blocksOf(reader: Reader, file: AsyncBuffer): AsyncGenerator<Uint
   let start = 0;
   for (const { num_rows: size } of metadata.row_groups) {
     const count = Number(size);
-    const columns = await readGroup(reader, options, names, start, (start += count));
+    // The groups are shared out as if the rows lay evenly over the file.
+    const place = Math.floor(((start + count / 2) / Number(metadata.num_rows)) * file.byteLength);
+    start += count;
+    if (count === 0 || place < from || place >= to) continue;
+    const columns = await readGroup(reader, options, names, start - count, start);
     for (let row = 0; row < count; rows.length = block.length = 0) {
       const first = row;
       for (; row < count && rows.length < CHUNK_BYTES; row++)
@@ -94,9 +106,9 @@ function unreadable(cause: unknown): LakeError {
   return new LakeError('malformed-input', reason, { cause });
 }
 
-/** A Parquet file's rows as an Avro container, one row group in memory at a time. */
-export function parquetAsAvro(open: OpenFile, size: number): Chunks {
-  const opening = loadReader().map((reader) => blocksOf(reader, bufferOver(open, size)));
+/** The rows of a range of a Parquet file as an Avro container, one row group in memory at a time. */
+export function parquetAsAvro(open: OpenFile, size: number, from: number, to: number): Chunks {
+  const opening = loadReader().map((reader) => blocksOf(reader, bufferOver(open, size), from, to));
   return () =>
     opening.andThen((blocks) => attempt(() => blocks.next(), unreadable)).map(({ value }) => value);
 }

@@ -11,7 +11,7 @@ export interface ParquetType {
   /** Its own element, and then those below it. */
   readonly elements: readonly SchemaElement[];
   /** From a record's value, which is not null, to what hyparquet-writer stores exactly. */
-  convert(value: never): unknown;
+  readonly convert: (value: never) => unknown;
 }
 
 type Leaf = readonly [element: Omit<SchemaElement, 'name'>, convert?: ParquetType['convert']];
@@ -26,10 +26,16 @@ const JSON_TEXT: Leaf = [TEXT, (value) => toJsonText(value)];
 /** Most readers take no decimal of more digits. */
 const MOST_DECIMAL_DIGITS = 38;
 
+const LENGTH_WITH_MILLIS = '1970-01-01T00:00:00.000'.length;
+
 function unitsOf(iso: string, scale: number): bigint {
-  const [whole, fraction = ''] = iso.replace('Z', '').split('.');
-  const seconds = Date.parse(`${whole}Z`) / 1000;
-  const units = BigInt(seconds) * 10n ** BigInt(scale) + BigInt(fraction.padEnd(scale, '0'));
+  const millis = Date.parse(iso.endsWith('Z') ? iso : `${iso}Z`);
+  if (scale === 3) return BigInt(millis);
+  const finer = iso
+    .slice(LENGTH_WITH_MILLIS)
+    .replace('Z', '')
+    .padEnd(scale - 3, '0');
+  const units = BigInt(millis) * (scale === 6 ? 1000n : 1_000_000n) + BigInt(finer);
   if (units === BigInt.asIntN(64, units)) return units;
   const reason = 'Parquet holds nanoseconds only from 1677 to 2262. Use a type of microseconds.';
   throw new LakeError('bad-row', reason, { location: { value: iso } });

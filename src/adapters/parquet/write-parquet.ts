@@ -3,13 +3,13 @@ import { okAsync } from 'neverthrow';
 
 import { attempt, type Outcome } from '../../base/results.js';
 import type { Batch } from '../../model/batch.js';
-import { recordsOf } from '../../model/records.js';
+import { memberAt } from '../../model/records.js';
 import type { DeliveredRows } from '../../ports/destination.js';
 import { convertOrNull, parquetType } from './parquet-types.js';
 import { loadWriter } from './peer.js';
 
 /** A row group is held in memory, and ends at either. */
-const MOST_GROUP_VALUES = 1_000_000;
+const MOST_GROUP_VALUES = 500_000;
 const MOST_GROUP_CHARACTERS = 32 * 1024 * 1024;
 
 function textLength(batch: Batch): number {
@@ -54,10 +54,10 @@ export function writeParquet(
     }
 
     function add(batch: Batch): void {
-      for (const record of recordsOf(batch))
-        fields.forEach(({ name }, index) =>
-          columns[index]!.push(convertOrNull(types[index]!, record[name])),
-        );
+      table.members.forEach((member, index) => {
+        for (let row = 0; row < batch.rowCount; row++)
+          columns[index]!.push(convertOrNull(types[index]!, memberAt(batch, row, member)));
+      });
       characters += textLength(batch);
     }
 

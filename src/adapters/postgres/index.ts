@@ -6,7 +6,8 @@ import { CopyText } from '../../sql/copy-text.js';
 import { postgresDialect } from '../../sql/dialects.js';
 import { Names } from '../../sql/names.js';
 import { destinationOr } from '../../sync/errors.js';
-import type { Connection, Driver, Loader, LoadTarget } from '../../sync/sql/driver.js';
+import { type Bulk, BulkLoaders } from '../../sync/sql/bulk-loader.js';
+import type { Connection, Driver, LoadTarget } from '../../sync/sql/driver.js';
 import {
   type SchemaTableOptions,
   schemaTableRules,
@@ -16,9 +17,6 @@ import { type PostgresClient, type Wire, withWire } from './clients.js';
 
 export type { PostgresClient };
 
-/** The first COPY is small, so that the server starts early. Later ones grow to spare round trips. */
-const FIRST_COPY_BYTES = 256 * 1024;
-const MOST_COPY_BYTES = 4 * 1024 * 1024;
 /** Lost connections, deadlocks, a lack of resources, locks that time out, and shutdowns. */
 const PASSING = /^(?:08|40|53|55P03|57P0[123]|ECONN|EPIPE|ETIMEDOUT)/;
 
@@ -30,47 +28,35 @@ FROM pg_attribute WHERE attrelid = to_regclass($1) AND attnum > 0 AND NOT attisd
 const postgresOptions = optionsOf(schemaTableRules);
 const names = new Names(postgresDialect);
 
-/** The server takes in one COPY while the rows of the next are made. */
-class CopyConnection implements Connection {
-  private copying: Promise<unknown> | undefined;
-
-  constructor(private readonly wire: Wire) {}
-
-  query(sql: string, parameters: readonly unknown[] = []): ReturnType<Connection['query']> {
-    return this.wire.query(sql, parameters);
-  }
-
-  async loader({ sql, columns }: LoadTarget): Promise<Loader> {
-    const text = new CopyText(columns);
-    let [filling, sent] = [new ByteBuffer(), new ByteBuffer()];
-    let wanted = FIRST_COPY_BYTES;
-    const send = async (): Promise<void> => {
-      await this.copying;
+function copyBulk(wire: Wire, { sql, columns }: LoadTarget): Bulk {
+  const text = new CopyText(columns);
+  let [filling, sent] = [new ByteBuffer(), new ByteBuffer()];
+  return {
+    add(batch) {
+      const error = text.append(batch, filling);
+      if (error) throw error;
+      return filling.length;
+    },
+    send() {
       [filling, sent] = [sent, filling];
       filling.length = 0;
-      wanted = Math.min(wanted * 2, MOST_COPY_BYTES);
-      this.copying = this.wire.copy(`${sql} (${names.list(columns)})`, sent.filled());
-      this.copying.catch(() => {});
-    };
-    return {
-      async add(batch) {
-        const error = text.append(batch, filling);
-        if (error) filling.length = 0;
-        if (error) throw error;
-        if (filling.length >= wanted) await send();
-      },
-      finish: async () => {
-        if (filling.length > 0) await send();
-        await this.copying;
-      },
-    };
-  }
+      return wire.copy(`${sql} (${names.list(columns)})`, sent.filled());
+    },
+  };
+}
+
+function connectionOver(wire: Wire): Connection {
+  const loaders = new BulkLoaders();
+  return {
+    query: (sql, parameters = []) => wire.query(sql, parameters),
+    loader: (target) => loaders.of(copyBulk(wire, target)),
+  };
 }
 
 function driverOf(client: PostgresClient): Driver {
   return {
     dialect: postgresDialect,
-    connect: (work) => withWire(client, (wire) => work(new CopyConnection(wire))),
+    connect: (work) => withWire(client, (wire) => work(connectionOver(wire))),
     // At a stricter level, the commit that a lock was waited for would stay unseen.
     begin: 'BEGIN ISOLATION LEVEL READ COMMITTED',
     lock: (table) => [
@@ -79,7 +65,7 @@ function driverOf(client: PostgresClient): Driver {
     ],
     describe: (table, all) => [DESCRIBE, [all.table(table)]],
     isServer: true,
-    needsIndexes: true,
+    isColumnar: false,
     isRetryable(thrown) {
       const { code, message } = thrown as Partial<NodeJS.ErrnoException>;
       return (

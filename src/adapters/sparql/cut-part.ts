@@ -65,7 +65,7 @@ export function* cutPart(
     if (bytes > cutting.mostBytes) {
       const subject = shorten(text.slice(0, text.indexOf(' ')));
       const reason = `The record ${subject} takes ${bytes} bytes, and does not fit in one request. Raise maxRequestBytes.`;
-      return yield err(new LakeError('record-too-large', reason));
+      return void (yield err(new LakeError('record-too-large', reason)));
     }
     const isFull =
       cut.bytes + bytes > cutting.mostBytes || cut.count + count > cutting.mostStatements;

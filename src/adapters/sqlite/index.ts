@@ -1,5 +1,6 @@
 import { checkKind } from '../../base/arguments.js';
 import { checkOptions, optionsOf } from '../../base/options.js';
+import type { Batch } from '../../model/batch.js';
 import type { ValueType } from '../../model/values/value-type.js';
 import type { Destination } from '../../ports/destination.js';
 import { sqliteDialect } from '../../sql/dialects.js';
@@ -23,6 +24,8 @@ export interface SqliteDatabase {
 const DESCRIBE = `SELECT name, type, "notnull" AS required, pk AS keyed,
   dflt_value IS NOT NULL OR (pk AND type = 'INTEGER') AS defaulted FROM pragma_table_info($1, 'main')`;
 
+const VALUES_PER_STATEMENT = 256;
+
 const sqliteOptions = optionsOf(tableRules);
 
 function bindingOf(type: ValueType): (canonical: string) => SqlValue {
@@ -34,21 +37,31 @@ function bindingOf(type: ValueType): (canonical: string) => SqlValue {
 }
 
 function loaderOf(database: SqliteDatabase, { sql, columns }: LoadTarget): Loader {
-  const insert = database.prepare(
-    `INSERT INTO ${sql} VALUES (${columns.map(() => '?').join(', ')})`,
-  );
   const bindings = columns.map(({ valueType }) => bindingOf(valueType));
+  const mostRows = Math.ceil(VALUES_PER_STATEMENT / columns.length);
+  const places = `(${columns.map(() => '?').join(', ')})`;
+  const [insertOne, insertMany] = [1, mostRows].map((rows) =>
+    database.prepare(`INSERT INTO ${sql} VALUES ${Array<string>(rows).fill(places).join(', ')}`),
+  );
+
+  function insert(batch: Batch): void {
+    for (let row = 0; row < batch.rowCount;) {
+      const rows = row + mostRows <= batch.rowCount ? mostRows : 1;
+      const values: SqlValue[] = [];
+      for (const end = row + rows; row < end; row++)
+        for (let place = 0; place < columns.length; place++) {
+          const text = batch.text(row, columns[place]!.index);
+          values.push(text === null ? null : bindings[place]!(text));
+        }
+      (rows === 1 ? insertOne : insertMany)!.run(...(values as never[]));
+    }
+  }
+
   return {
     async add(batch) {
       database.exec('SAVEPOINT turtlelake');
       try {
-        for (let row = 0; row < batch.rowCount; row++) {
-          const values = columns.map(({ index }, place) => {
-            const text = batch.text(row, index);
-            return text === null ? null : bindings[place]!(text);
-          });
-          insert.run(...(values as never[]));
-        }
+        insert(batch);
       } finally {
         database.exec('RELEASE turtlelake');
       }
@@ -67,7 +80,7 @@ function connectionTo(database: SqliteDatabase): Connection {
       statement.run(...given);
       return [];
     },
-    loader: async (target) => loaderOf(database, target),
+    loader: (target) => loaderOf(database, target),
   };
 }
 
@@ -78,7 +91,7 @@ function driverOf(database: SqliteDatabase): Driver {
     begin: 'BEGIN IMMEDIATE',
     describe: (table) => [DESCRIBE, [table]],
     isServer: false,
-    needsIndexes: true,
+    isColumnar: false,
     isRetryable: (thrown) => /database (?:table )?is locked/.test(String(thrown)),
   };
 }

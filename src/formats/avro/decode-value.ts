@@ -39,7 +39,7 @@ export function decodeRaw({ base, size }: WireScalar, cursor: Cursor): unknown {
 }
 
 /** A logical value in a form that keeps its meaning in a column of another unit or scale. */
-function withMeaning({ type }: WireScalar, raw: unknown): unknown {
+export function withMeaning({ type }: WireScalar, raw: unknown): unknown {
   const isFloat = type.kind === 'float' && Number.isFinite(raw);
   if (type.avro.logicalType === undefined && !isFloat) return raw;
   const canonical = type.fromValue(raw, STANDARD_SPELLING, 0);

@@ -1,8 +1,10 @@
 import { Byte } from '../../base/bytes.js';
+import type { ScalarType, ValueType } from '../../model/values/value-type.js';
 import type { Intake } from '../intake.js';
+import type { RecordFiller } from '../objects/record-filler.js';
 import type { MemberPlan, RecordPlan } from '../objects/record-plan.js';
 import type { Cursor } from './cursor.js';
-import { decodeRaw, decodeValue } from './decode-value.js';
+import { decodeRaw, decodeValue, withMeaning } from './decode-value.js';
 import type { WireRecord, WireType } from './wire-type.js';
 
 /** Decodes into the row that starts at `firstCell`. Returns false to leave the record to the complete path. */
@@ -28,6 +30,17 @@ function stringDecoder({ first }: MemberPlan, cursor: Cursor, intake: Intake): R
     else batch.setSpecial(firstCell + first, start, end);
     return kinds < 2 || intake.isUtf8(bytes.subarray(start, end));
   };
+}
+
+/** Whether a timestamp's count only needs another unit to be the column's. */
+function isRescaled(
+  from: ValueType,
+  to: ValueType,
+  { spelling, isInferred }: RecordFiller,
+): boolean {
+  const isTakenAsUtc =
+    from.kind === 'local-timestamp' && spelling.zone === undefined && !isInferred;
+  return to.kind.endsWith('timestamp') && (from.kind === to.kind || isTakenAsUtc);
 }
 
 function memberDecoder(
@@ -68,6 +81,20 @@ function memberDecoder(
       const canonical = type.fromValue(raw, spelling, 0);
       if (typeof canonical === 'string') batch.setText(firstCell + member.first, type, canonical);
       return typeof canonical === 'string';
+    };
+  }
+  if (wire.kind === 'scalar' && type !== undefined && isRescaled(wire.type, type, filler)) {
+    const shift = (type as ScalarType).scale! - wire.type.scale!;
+    const factor = 10 ** Math.abs(shift);
+    return (firstCell) => {
+      const raw = decodeRaw(wire, cursor);
+      const isExact = typeof raw === 'number' && (shift >= 0 || raw % factor === 0);
+      const count = isExact && (shift >= 0 ? raw * factor : raw / factor);
+      return (
+        (Number.isSafeInteger(count) &&
+          type.quickSetter!(filler.batch, firstCell + member.first, count)) ||
+        filler.set(firstCell, member, withMeaning(wire, raw)) === undefined
+      );
     };
   }
   return (firstCell) => filler.set(firstCell, member, decodeValue(wire, cursor)) === undefined;

@@ -14,7 +14,6 @@ export interface Loader {
 }
 
 export interface LoadTarget {
-  readonly name: string;
   /** As it stands in a statement. */
   readonly sql: string;
   readonly columns: readonly SqlColumn[];
@@ -23,7 +22,7 @@ export interface LoadTarget {
 export interface Connection {
   /** Parameters are written `$1`, `$2` and so on. */
   query(sql: string, parameters?: readonly (string | null)[]): Promise<SqlRow[]>;
-  loader(target: LoadTarget): Promise<Loader>;
+  loader(target: LoadTarget): Loader;
 }
 
 export interface Driver {
@@ -41,7 +40,7 @@ export interface Driver {
    * columns and keys afterwards. If not, rows go to temporary tables before the transaction starts.
    */
   readonly isServer: boolean;
-  /** Whether finding rows is quicker with an index than without. */
-  readonly needsIndexes: boolean;
+  /** If so, it finds rows quicker without an index, and replaces a row quicker than it updates one. */
+  readonly isColumnar: boolean;
   isRetryable(thrown: unknown): boolean;
 }

@@ -22,12 +22,13 @@ export interface Preparation {
   readonly after: readonly string[];
   /** Whether the table is left empty, although the delivery may count on its rows. */
   readonly losesRows: boolean;
+  readonly hasForeignColumns?: boolean;
   /** The layout that lives on in it. */
   readonly layout?: Layout;
 }
 
 function indexOf(table: SqlTable, { names, driver }: Session): string[] {
-  const isWanted = table.isUnique || (driver.needsIndexes && table.key.length > 0);
+  const isWanted = table.isUnique || (!driver.isColumnar && table.key.length > 0);
   return isWanted ? [createIndex(table, names, 'IF NOT EXISTS ')] : [];
 }
 
@@ -94,6 +95,7 @@ export function prepareTable(
       before: driver.isServer ? [...emptying, ...changes] : [...changes, ...emptying],
       after: index,
       losesRows: altered.length > 0,
+      hasForeignColumns: foreign.length > 0,
       layout,
     });
   });

@@ -8,8 +8,7 @@ import type { Loader, LoadTarget } from './driver.js';
 import type { Session } from './session.js';
 
 function stage(suffix: string | number, columns: readonly SqlColumn[]): LoadTarget {
-  const name = `turtlelake_stage_${suffix}`;
-  return { name, sql: name, columns };
+  return { sql: `turtlelake_stage_${suffix}`, columns };
 }
 
 /** Brings the rows of one delivery into a plan's tables. */
@@ -65,8 +64,8 @@ export class RowLoad {
     return this.session.run(this.temporary.map(({ sql }) => `DROP TABLE IF EXISTS ${sql}`));
   }
 
-  /** For use in the transaction. */
-  write(): Outcome<void> {
+  /** For use in the transaction. Unless it `updatesInPlace`, a changed row is deleted and inserted. */
+  write(updatesInPlace: boolean): Outcome<void> {
     const { session, plan, rows } = this;
     const { names } = session;
     return steps(this, async function* () {
@@ -74,30 +73,31 @@ export class RowLoad {
         const statement = `DELETE FROM ${names.table(name)} WHERE ${names.quote(key[0]!.name)} = $1`;
         yield* session.query(statement, [rows.droppedSlice!]);
       }
-      if (this.isStaged) return session.run(this.merge());
+      if (this.isStaged) return session.run(this.merge(updatesInPlace));
       if (this.gone === undefined)
         return this.load(plan.tables.map((table) => ({ ...table, sql: names.table(table.name) })));
       yield* this.stage();
-      yield* session.run(this.merge());
+      yield* session.run(this.merge(updatesInPlace));
       return this.dropStages();
     });
   }
 
-  private merge(): string[] {
+  private merge(updatesInPlace: boolean): string[] {
     const { stages, gone } = this;
     const { names } = this.session;
     const { tables } = this.plan;
+    const upserted = gone && updatesInPlace ? tables[0] : undefined;
     const deletions = tables.toReversed().flatMap((table) => {
       const from = ({ sql }: LoadTarget, patterns: string[]): string[] =>
         patterns.map((pattern) => deleteKeys(table, sql, gone!.columns, pattern, names));
       // An upsert replaces a row of the root, unless its key has a null.
       const replaced = [...this.putKeys.found].filter(
-        (pattern) => table !== tables[0] || pattern.includes('1'),
+        (pattern) => table !== upserted || pattern.includes('1'),
       );
       return gone ? [...from(gone, [...this.goneKeys.found]), ...from(stages[0]!, replaced)] : [];
     });
     const additions = tables.map((table, index) =>
-      (gone && index === 0 ? upsertFrom : insertFrom)(table, stages[index]!.sql, names),
+      (table === upserted ? upsertFrom : insertFrom)(table, stages[index]!.sql, names),
     );
     return [...deletions, ...additions];
   }

@@ -28,7 +28,7 @@ export class Session {
     ).andThen((outcome) => outcome);
   }
 
-  attempt<T>(work: () => Promise<T>): Outcome<T> {
+  attempt<T>(work: () => T | Promise<T>): Outcome<T> {
     return attempt(work, explainer(this.driver, this.label));
   }
 

@@ -146,7 +146,7 @@ export class SqlDestination implements Destination {
         yield* commits.remove(entry);
       }
       yield* session.run(preparations.toReversed().flatMap(({ before }) => before));
-      yield* load.write();
+      yield* load.write(!this.driver.isColumnar || preparations[0]!.hasForeignColumns === true);
       yield* session.run(preparations.flatMap(({ after }) => after));
       yield* commits.write(
         tables.map((table, index) => ({
