@@ -1,6 +1,6 @@
 import { err, ok, type Result } from 'neverthrow';
 import * as v from 'valibot';
-import { combineMistakes, type ErrorCode, LakeError, quote } from './errors.js';
+import { combineMistakes, type ErrorCode, LakeError, quote, quoteAll } from './errors.js';
 import { suggest } from './suggest.js';
 
 /** The rules for one object of options, checked at run time for callers without TypeScript. */
@@ -8,12 +8,16 @@ export type OptionRules<T> = {
   readonly [Key in keyof Required<T>]: v.GenericSchema<unknown, T[Key]>;
 };
 
+const FEW_KEYS = 3;
+
 /** An object that has no keys but those in `rules`. A misspelt key gets a suggestion. */
 export function optionsOf<T>(rules: OptionRules<T>): v.GenericSchema<unknown, T> {
   const known = Object.keys(rules);
   return v.pipe(
     v.objectWithRest(rules, v.unknown(), ({ input, expected }) =>
-      input === undefined && expected !== 'Object' ? 'is missing.' : 'must be an object.',
+      input === undefined && expected !== 'Object'
+        ? 'is missing.'
+        : `must be an object${known.length <= FEW_KEYS ? `, with ${quoteAll(known)}` : ''}.`,
     ),
     v.rawCheck(({ dataset, addIssue }) => {
       const input = dataset.value;

@@ -41,6 +41,8 @@ export interface DeliveredRows {
   /** The fields of the unique keys, if there are any. No key is delivered twice. */
   readonly keys: readonly string[];
   readonly hasSlices: boolean;
+  /** Whether they are right whatever became of earlier rows, as an ingestor's are. */
+  readonly standAlone?: boolean;
   /** The slice whose rows go before the new ones come. */
   readonly droppedSlice?: string;
   readonly read: (taker: RowTaker) => Outcome<void>;
@@ -73,5 +75,5 @@ export interface Destination {
 }
 
 export function isSameCommit(a: Commit | undefined, b: Commit | undefined): boolean {
-  return a?.commitToken === b?.commitToken && a?.run === b?.run;
+  return a?.dataSetId === b?.dataSetId && a?.commitToken === b?.commitToken && a?.run === b?.run;
 }

@@ -20,7 +20,11 @@ export function addPrimaryKey({ name, key }: SqlTable, names: Names): string {
   return `ALTER TABLE ${names.table(name)} ADD PRIMARY KEY (${names.list(key)})`;
 }
 
-export function createIndex({ name, key, isUnique }: SqlTable, names: Names, how = ''): string {
-  const index = names.quote(fitName(`${name}_turtlelake_key`, names.dialect));
-  return `CREATE ${isUnique ? 'UNIQUE ' : ''}INDEX ${how}${index} ON ${names.table(name)} (${names.list(key)})`;
+export function createIndex(
+  { name, key, isUnique }: SqlTable,
+  names: Names,
+  tag = 'turtlelake',
+): string {
+  const index = names.quote(fitName(`${name}_${tag}_key`, names.dialect));
+  return `CREATE ${isUnique ? 'UNIQUE ' : ''}INDEX ${index} ON ${names.table(name)} (${names.list(key)})`;
 }

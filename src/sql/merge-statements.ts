@@ -41,6 +41,17 @@ export function deleteKeys(
   return `DELETE FROM ${names.table(table.name)} WHERE (${names.list(parts(table.key, '0'))}) IN (${keys})${nullTests(table.key)}`;
 }
 
+/** Deletes the rows whose keys `stage` lacks, and those with a null in theirs. */
+export function deleteMissing({ name, key }: SqlTable, stage: string, names: Names): string[] {
+  const matches = key.map(
+    (part) => `${stage}.${names.quote(part.name)} = target.${names.quote(part.name)}`,
+  );
+  return [
+    `CREATE INDEX ${stage}_key ON ${stage} (${names.list(key)})`,
+    `DELETE FROM ${names.table(name)} AS target WHERE NOT EXISTS (SELECT 1 FROM ${stage} WHERE ${matches.join(' AND ')})`,
+  ];
+}
+
 export function insertFrom(
   { name, columns, key, isUnique }: SqlTable,
   stage: string,
@@ -49,7 +60,8 @@ export function insertFrom(
   const list = names.list(columns);
   // In the order of the key, each page of its index is visited once.
   const order = isUnique ? ` ORDER BY ${names.list(key)}` : '';
-  return `INSERT INTO ${names.table(name)} (${list}) SELECT ${list} FROM ${stage}${order}`;
+  // Without the alias, a table named "excluded" would stand for the new row in an upsert.
+  return `INSERT INTO ${names.table(name)} AS target (${list}) SELECT ${list} FROM ${stage}${order}`;
 }
 
 /** A row is updated in place, so it keeps the user's own columns, and rows that refer to it. */

@@ -24,9 +24,9 @@ export function fitColumnName(name: string, dialect: Dialect): string {
   return fitName(dialect.systemColumns?.includes(name) ? `${name}_` : name, dialect);
 }
 
-/** Equal for names that the database takes for one. */
+/** Equal for names that the database takes for one. SQLite and DuckDB know only ASCII's capitals. */
 export function foldName(name: string, { ignoresCase }: Dialect): string {
-  return ignoresCase ? name.toLowerCase() : name;
+  return ignoresCase ? name.replace(/[A-Z]+/g, (letters) => letters.toLowerCase()) : name;
 }
 
 /** Writes names as they stand in statements. */

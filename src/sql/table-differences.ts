@@ -1,19 +1,25 @@
 import { ok, type Result } from 'neverthrow';
 import { fail, type LakeError, quote, quoteAll } from '../base/errors.js';
+import type { ScalarType } from '../model/values/value-type.js';
 import type { Dialect } from './dialect.js';
 import { foldName } from './names.js';
-import type { DeclaredColumn, SqlTable } from './table-plan.js';
+import type { DeclaredColumn, SqlColumn, SqlTable } from './table-plan.js';
 
 /** A column as the database describes it. */
 export interface FoundColumn extends DeclaredColumn {
   readonly hasDefault: boolean;
   readonly isInPrimaryKey: boolean;
+  /** Whether a foreign key refers to its table. */
+  readonly isReferenced: boolean;
 }
 
 /** What turtlelake last made of a table. It tells a change of the schema from an edit of the table. */
 export interface Layout {
   /** The type of each column that it has written. */
   readonly types: readonly (readonly [name: string, type: string])[];
+  /** What is in each column that it writes now. */
+  readonly contents: readonly (readonly [name: string, content: string])[];
+  readonly field?: string;
   readonly key: readonly string[];
   readonly isUnique: boolean;
 }
@@ -23,14 +29,37 @@ export interface Differences {
   /** Columns of turtlelake's that need another type, or have to take null. */
   readonly altered: readonly DeclaredColumn[];
   readonly hasOtherKey: boolean;
+  /** Whether the rows that are there lack some field, or have it in another place or form than new ones would. */
+  readonly isRearranged: boolean;
   /** Columns that someone else added, and that would be lost with the table. */
   readonly foreign: readonly string[];
 }
 
-export function layoutOf({ columns, key, isUnique }: SqlTable, before: Layout | undefined): Layout {
+/** A time that is kept as text has as many digits as its type. */
+function contentOf({ field, valueType }: SqlColumn): string {
+  return valueType.kind.includes('time') ? `${field} ${(valueType as ScalarType).scale}` : field;
+}
+
+export function layoutOf(
+  { columns, key, isUnique, field }: SqlTable,
+  before: Layout | undefined,
+): Layout {
   const own = columns.map(({ name, type }) => [name, type] as const);
-  const types = [...new Map([...(before?.types ?? []), ...own])];
-  return { types, key: key.map(({ name }) => name), isUnique };
+  return {
+    types: [...new Map([...(before?.types ?? []), ...own])],
+    contents: columns.map((column) => [column.name, contentOf(column)]),
+    field,
+    key: key.map(({ name }) => name),
+    isUnique,
+  };
+}
+
+/** A field can leave the schema only in a whole run, so one that is not where it was has moved. */
+function isRearranged({ columns, field }: SqlTable, layout: Layout): boolean {
+  const now = new Map(columns.map((column) => [column.name, contentOf(column)]));
+  return (
+    layout.field !== field || layout.contents.some(([name, content]) => now.get(name) !== content)
+  );
 }
 
 export function mismatch(table: string, reasons: readonly string[]): Result<never, LakeError> {
@@ -91,6 +120,9 @@ export function differencesOf(
     hasOtherKey:
       layout !== undefined &&
       (!sameKey(layout.key) || layout.isUnique !== wanted.isUnique || losesPrimaryKey),
+    isRearranged:
+      layout !== undefined &&
+      (isRearranged(wanted, layout) || layout.contents.some(([name]) => needed.has(fold(name)))),
     foreign,
   });
 }

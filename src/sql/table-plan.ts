@@ -4,7 +4,13 @@ import { primaryKeyOf, type Table } from '../model/table.js';
 import { integerType } from '../model/values/integer.js';
 import { stringType } from '../model/values/string.js';
 import type { Field, ValueType } from '../model/values/value-type.js';
-import { hasChildren, keyField, type TableTree, treeOf } from '../table/child-tables.js';
+import {
+  type ChildTable,
+  hasChildren,
+  keyField,
+  type TableTree,
+  treeOf,
+} from '../table/child-tables.js';
 import type { Dialect } from './dialect.js';
 import { fitColumnName, fitName, foldName, isSqlName } from './names.js';
 
@@ -22,6 +28,7 @@ export interface SqlColumn extends DeclaredColumn {
   /** Where its values are in a batch, and of which type. */
   readonly index: number;
   readonly valueType: ValueType;
+  readonly field: string;
 }
 
 export interface SqlTable {
@@ -30,6 +37,8 @@ export interface SqlTable {
   /** A child's key starts with that of the root. */
   readonly key: readonly SqlColumn[];
   readonly isUnique: boolean;
+  /** The field of the parent that a child's rows are from. */
+  readonly field?: string;
 }
 
 export interface TablePlan {
@@ -49,7 +58,7 @@ export interface TableRequest {
 }
 
 export function sqlTableOf(
-  { table, keys }: Pick<TableTree, 'table' | 'keys'>,
+  { table, keys, source }: Pick<TableTree, 'table' | 'keys'> & Partial<Pick<ChildTable, 'source'>>,
   dialect: Dialect,
   /** The parts of the root's key, which a child repeats. A key of one part is never null, if it is enforced. */
   { keyParts, isUnique }: { keyParts: number; isUnique: boolean },
@@ -62,10 +71,19 @@ export function sqlTableOf(
       isRequired: !column.nullable || (place === 0 && keyParts === 1 && isUnique),
       index,
       valueType: column.type,
+      field: column.field,
     };
   });
   const key = keys.map((column) => columns[table.columns.indexOf(column)]!);
-  return { name: fitName(table.name, dialect), columns, key, isUnique };
+  return { name: fitName(table.name, dialect), columns, key, isUnique, field: source?.field };
+}
+
+/** A column that has only ever been null waits for its type, which could not be changed at no cost. */
+function withoutUntyped(table: SqlTable): SqlTable {
+  const columns = table.columns.filter(
+    (column) => column.valueType.kind !== 'null' || table.key.includes(column),
+  );
+  return columns.length > 0 ? { ...table, columns } : table;
 }
 
 function flattened(tree: TableTree): TableTree[] {
@@ -99,7 +117,7 @@ export function planTables(
   const isUnique = keys.length > 0 || numbersRows;
   return treeOf({ ...table, name }, own, leading).andThen((tree) => {
     const rules = { keyParts: tree.keys.length, isUnique };
-    const tables = flattened(tree).map((one) => sqlTableOf(one, dialect, rules));
+    const tables = flattened(tree).map((one) => withoutUntyped(sqlTableOf(one, dialect, rules)));
     const namesOf = (things: readonly { name: string }[]): string[] =>
       things.map((one) => one.name);
     const mistakes = [

@@ -17,7 +17,7 @@ export function notOwner(label: string, owner: string | undefined): Result<never
   const whose =
     owner === undefined
       ? 'data that turtlelake did not write'
-      : `the data of another data set, named ${quote(owner)}`;
+      : `the data of another data set, named ${quote(owner)}. If yours has that name, the other is of another store, or was deleted`;
   return fail('not-owner', `${label} holds ${whose}. Choose another target, or set takeOver.`);
 }
 
@@ -27,7 +27,7 @@ export function checkDestination(destination: Destination): Result<Destination, 
 }
 
 export function checkOwner(
-  { label }: Destination,
+  { label }: Pick<Destination, 'label'>,
   { commit, isEmpty }: Holding,
   dataSetId: Commit['dataSetId'],
   takeOver: boolean,

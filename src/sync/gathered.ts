@@ -7,6 +7,8 @@ import type { Source } from '../ports/source.js';
 import type { Batches } from '../rows/read-rows.js';
 import { cancelled, Interrupt } from '../work/interrupt.js';
 
+import { checkSignal } from './errors.js';
+
 export interface Gathering {
   /** The most records in a batch. Default 1,000. */
   readonly batchSize: number;
@@ -40,7 +42,10 @@ export async function* gathered(
     try {
       while (batch.length < batchSize) {
         const item = await waiting.race((asked ??= ask()));
-        if (item.isErr()) return item.error === due ? ok(batch) : err(item.error);
+        if (item.isErr())
+          return item.error === due
+            ? ok(batch)
+            : checkSignal(signal).andThen(() => err(item.error));
         asked = undefined;
         if ((isEnd = item.value.done === true)) break;
         batch.push(copyValue(item.value.value) as object);

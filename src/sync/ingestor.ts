@@ -56,6 +56,9 @@ export interface IngestedBatch {
   readonly committed: boolean;
 }
 
+/** Marks a batch whose token is the caller's, and so cannot be mistaken for a batch's number. */
+const GIVEN = ' given';
+
 const definitionRules = optionsOf<IngestorDefinition>({
   ...textRules,
   name: nameRule,
@@ -133,15 +136,19 @@ export class Ingestor {
     if (checked.isErr()) return void (yield err(checked.error));
     const { tokenOf, signal } = options;
     const { batchSize = 1000, maxWaitMillis = 1000 } = this.definition;
+    let last: CommitToken | undefined;
+    const write = (batch: object[]): Outcome<IngestedBatch> => {
+      const commitToken = tokenOf?.(batch.at(-1) as Item);
+      // Such a batch would be taken for a repeat, and left out.
+      if (tokenOf && (commitToken ?? last) === last)
+        return errAsync(
+          new LakeError('invalid-options', '"tokenOf" has to give each record a token of its own.'),
+        );
+      last = commitToken;
+      return this.write(batch, { commitToken, signal });
+    };
     for await (const next of gathered(records, { batchSize, maxWaitMillis }, signal)) {
-      const written = await contained(async () =>
-        next.asyncAndThen((batch) => {
-          const commitToken = tokenOf?.(batch.at(-1) as Item);
-          return tokenOf && commitToken === undefined
-            ? errAsync(new LakeError('invalid-options', '"tokenOf" gave no token for a record.'))
-            : this.write(batch, { commitToken, signal });
-        }),
-      );
+      const written = await contained(async () => next.asyncAndThen(write));
       yield written;
       if (written.isErr()) return;
     }
@@ -155,9 +162,10 @@ export class Ingestor {
   ): Outcome<IngestedBatch> {
     const { destination, definition, plan, id } = this;
     const last = after?.dataSetId === id ? after : undefined;
-    const run = String(Number(last?.run ?? 0) + 1);
-    const commitToken = String(given ?? run);
-    if (given !== undefined && commitToken === last?.commitToken)
+    const number = parseInt(last?.run ?? '0', 10) + 1;
+    const run = `${number}${given === undefined ? '' : GIVEN}`;
+    const commitToken = String(given ?? number);
+    if (given !== undefined && last?.run.endsWith(GIVEN) && commitToken === last.commitToken)
       return okAsync({ commitToken, rows: 0, committed: false });
 
     let rows = 0;
@@ -186,14 +194,15 @@ export class Ingestor {
         signal,
         graph: () =>
           errAsync(new LakeError('no-graph', 'An ingestor writes to a table, and not to a graph.')),
-        rows: () => okAsync({ table: plan.table, keys: [], hasSlices: false, read }),
+        rows: () =>
+          okAsync({ table: plan.table, keys: [], hasSlices: false, standAlone: true, read }),
       })
       .andThen((answer) =>
         answer === 'applied'
           ? ok({ commitToken, rows, committed: true })
           : fail(
               'table-mismatch',
-              `${destination.label} would have to be written anew for this schema, and an ingestor only adds rows. Change or drop it first.`,
+              `${destination.label} cannot take these rows without being written anew, and an ingestor only adds rows. It needs an SQL table whose keys and types are those of its schema.`,
             ),
       );
   }

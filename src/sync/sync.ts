@@ -1,6 +1,7 @@
 import { err, ok, okAsync } from 'neverthrow';
 import * as v from 'valibot';
 import { checkKind } from '../base/arguments.js';
+import type { LakeError } from '../base/errors.js';
 import { checkOptions, optionsOf, signalRule } from '../base/options.js';
 import { type Outcome, steps } from '../base/results.js';
 import { type Commit, type Destination, type Holding, isSameCommit } from '../ports/destination.js';
@@ -40,6 +41,13 @@ const syncOptions = optionsOf<SyncOptions>({
 function commitOf(manifest: Manifest): Commit {
   const { dataSetId, commitToken, run } = manifest;
   return { dataSet: showName(manifest), dataSetId, commitToken, run };
+}
+
+function isAboutTheRun({ code, retryable }: LakeError): boolean {
+  return (
+    !retryable &&
+    ['bad-row', 'record-too-large', 'database-failed', 'table-mismatch', 'corrupt'].includes(code)
+  );
 }
 
 class Sync {
@@ -100,8 +108,10 @@ class Sync {
         const run = yield* this.catalog.run(goal, sequence);
         if (run?.parent !== this.held!.run) return ok(false);
         const isApplied = yield* this.apply(run, 'change').orElse((error) =>
-          // The run may have been pruned since its manifest was read.
-          error.code === 'not-found' ? ok(false) : err(error),
+          // The run may have been pruned meanwhile, or hold a value that a later one corrects.
+          error.code === 'not-found' || (sequence < goal.sequence && isAboutTheRun(error))
+            ? ok(false)
+            : err(error),
         );
         if (!isApplied) return ok(false);
       }

@@ -57,6 +57,15 @@ export function hasChildren(table: Table): boolean {
   return arraysIn(table, [table.record]).length > 0;
 }
 
+/** Elements often repeat their parent's key, under the very name that the link would get. */
+function apartFrom(whole: Table, field: Field): Field {
+  const wanted = field.name.toLowerCase();
+  const isTaken = whole.columns.some(({ name, path }) =>
+    [name, path[0]!.name].some((own) => own.toLowerCase() === wanted),
+  );
+  return isTaken ? apartFrom(whole, { ...field, name: `_${field.name}` }) : field;
+}
+
 /** The table has the `leading` fields before its own. They are the first of its keys. */
 function grow(
   whole: Table,
@@ -70,7 +79,10 @@ function grow(
     whole.record.fields,
     sources.map(({ path }) => path),
   ).map((field) => (isRoot ? field : { ...field, primaryKey: false }));
-  const record = recordType(whole.record.name, [...leading, ...own]);
+  const record = recordType(whole.record.name, [
+    ...leading.map((field) => apartFrom(whole, field)),
+    ...own,
+  ]);
   return buildTable(whole.name, record, 0, whole.columns).andThen((table) => {
     const keys = [
       ...table.columns.slice(0, leading.length),

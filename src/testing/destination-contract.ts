@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { errAsync, okAsync } from 'neverthrow';
+import { errAsync, okAsync, ResultAsync } from 'neverthrow';
 import { LakeError } from '../base/errors.js';
 import type { Outcome } from '../base/results.js';
 import type { PipelineDefinition } from '../pipeline/definition.js';
@@ -271,6 +271,22 @@ export const destinationContract: readonly ContractCheck<DestinationUnderTest>[]
       await succeeds(second.sync({ takeOver: true }));
       assert.equal(await codeOf(first.sync()), 'not-owner');
       await second.holds(['b']);
+    },
+  },
+  {
+    name: 'refuses data that came after it was inspected, and serves only one of two data sets that race',
+    async check(target) {
+      const [first, second] = [await Trial.of(target, {}), await Trial.of(target, {})];
+      await first.run([item(1, 'a')]);
+      await second.run([item(1, 'a')]);
+      const real = target.connect();
+      const apply = (delivery: Delivery): ReturnType<Destination['apply']> =>
+        ResultAsync.fromSafePromise(target.addForeignData()).andThen(() => real.apply(delivery));
+      const late = { label: real.label, inspect: () => real.inspect(), apply };
+      assert.equal(await codeOf(first.sync({}, late)), 'not-owner');
+      await target.drop();
+      const codes = await Promise.all([first, second].map((trial) => codeOf(trial.sync())));
+      assert.notDeepEqual(codes, ['ok', 'ok']);
     },
   },
   {

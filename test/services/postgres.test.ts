@@ -114,3 +114,34 @@ test("a wider type keeps the table, with its user's index and the rows that refe
     await countIn(pool, "pg_indexes WHERE indexname = 'by_size'"),
   ]).toEqual([1, 1]);
 });
+
+test('tables of one name in two schemas of a search path have a token each', async () => {
+  const pool = openPool();
+  await pool.query('CREATE SCHEMA a; CREATE SCHEMA b');
+  const pools = ['public', 'a,public', 'b,public'].map(
+    (path) => new pg.Pool({ ...inject('postgres'), options: `-c search_path=${path}` }),
+  );
+  onTestFinished(() => Promise.all(pools.map((one) => one.end())));
+  const pipeline = pipelineOn(await memoryStore(), DEDUPE);
+  for (const count of [1, 2]) {
+    value(await pipeline.run(items(count)));
+    for (const one of pools) value(await pipeline.sync(postgres(one, { table: 'tenant' })));
+  }
+  expect([await countIn(pool, 'a.tenant'), await countIn(pool, 'b.tenant')]).toEqual([2, 2]);
+});
+
+test('a signal ends the wait for a lock, and the run is not committed afterwards', async () => {
+  const pool = openPool();
+  const table = postgres(pool, { table: 'locked' });
+  const pipeline = pipelineOn(await memoryStore(), DEDUPE);
+  value(await pipeline.run(items(1)).andThen(() => pipeline.sync(table)));
+  value(await pipeline.run(items(2)));
+  const holder = await pool.connect();
+  await holder.query('BEGIN; LOCK TABLE locked IN SHARE MODE');
+  expect(errorOf(await pipeline.sync(table, { signal: AbortSignal.timeout(300) })).code).toBe(
+    'cancelled',
+  );
+  await holder.query('COMMIT').finally(() => holder.release());
+  await expect.poll(() => pool.totalCount - pool.idleCount).toBe(0);
+  expect(await countIn(pool, 'locked')).toBe(1);
+});

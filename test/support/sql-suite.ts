@@ -180,6 +180,60 @@ export function sqlSuite(name, open) {
     );
   });
 
+  test("a snapshot updates rows in place where they have a user's column, or others refer to them", async () => {
+    for (const isReferred of [false, true]) {
+      const target = (await open())();
+      const { table, query } = target;
+      const pipeline = await keyed({ schema: undefined });
+      value(
+        await syncRun(
+          pipeline,
+          [
+            { id: 1, size: 1, late: null },
+            { id: 2, size: 1 },
+          ],
+          target,
+        ),
+      );
+      const cascade = dialect === 'duckdb' ? '' : 'ON DELETE CASCADE';
+      await query(
+        isReferred
+          ? `CREATE TABLE ${table}_notes (id BIGINT REFERENCES ${table} (id) ${cascade})`
+          : `ALTER TABLE ${table} ADD COLUMN mine INTEGER`,
+      );
+      await query(
+        isReferred ? `INSERT INTO ${table}_notes VALUES (1)` : `UPDATE ${table} SET mine = 7`,
+      );
+      const size = dialect === 'postgres' ? 2.5 : 2;
+      value(await syncRun(pipeline, [{ id: 1, size }], target, { rebuild: true }));
+      expect((await query(`SELECT size FROM ${table}`)).map((row) => Number(row.size))).toEqual([
+        size,
+      ]);
+      expect(
+        await query(
+          isReferred ? `SELECT * FROM ${table}_notes` : `SELECT * FROM ${table} WHERE mine = 7`,
+        ),
+      ).toHaveLength(1);
+    }
+  });
+
+  test("a first value adds its column, a lost column brings the snapshot, and a child may repeat its parent's key", async () => {
+    const target = (await open())();
+    const { table, query } = target;
+    const pipeline = await keyed({ schema: undefined });
+    const run = async (id, late) =>
+      value(await syncRun(pipeline, [{ id, late, lines: [{ [`${table}_id`]: 9 }] }], target))
+        .applied[0].kind;
+    await run(1, null);
+    expect(await run(2, 'b')).toBe('change');
+    await query(`ALTER TABLE ${table} DROP COLUMN late`);
+    expect(await run(3, 'c')).toBe('whole');
+    expect((await target.values('late')).sort()).toEqual(['b', 'c']);
+    expect(
+      await query(`SELECT * FROM ${table}_lines WHERE ${table}_id = 9 AND _${table}_id = 2`),
+    ).toHaveLength(1);
+  });
+
   test('an inferred column may widen, get its first value, and disappear', async () => {
     const target = (await open())();
     const pipeline = await keyed({ schema: undefined });
@@ -198,6 +252,66 @@ export function sqlSuite(name, open) {
         late,
       ]),
     ).toEqual([['big', null]]);
+  });
+
+  test('a column or a child table that is renamed gets the old rows too, and one may go and come back', async () => {
+    const target = (await open())();
+    const store = await memoryStore();
+    const lines = listOf({ sku: 'int' }, 'line');
+    const run = (id, fields, names, options) => {
+      const pipeline = pipelineOn(store, {
+        ...DEDUPE,
+        rdf: undefined,
+        schema: schemaOf(fields, names),
+      });
+      return syncRun(pipeline, [{ id, a: id, lines: [{ sku: id }] }], target, options).then(value);
+    };
+    const column = async (field, suffix = '') =>
+      (await target.query(`SELECT ${field} AS x FROM ${target.table}${suffix} ORDER BY 1`)).map(
+        ({ x }) => x,
+      );
+    const fields = { id: 'int', a: ['null', 'int'], lines };
+    await run(1, fields);
+    await run(2, fields, { a: { colName: 'b' } });
+    expect(await column('b')).toEqual([1, 2]);
+    await run(3, fields, { a: { colName: 'b' }, lines: { colName: 'parts' } });
+    expect([await column('sku', '_parts'), await column('sku', '_lines')]).toEqual([[1, 2, 3], []]);
+    await run(4, { ...fields, id: 'long' });
+    expect([await column('a'), await column('sku', '_lines')]).toEqual([
+      [1, 2, 3, 4],
+      [1, 2, 3, 4],
+    ]);
+    expect((await run(5, { ...fields, id: 'long' })).applied).toMatchObject([{ kind: 'change' }]);
+  });
+
+  test.each(['excluded', 'Äpfel'])(
+    'a table named %s takes changes, also after an earlier one was renamed',
+    async (table) => {
+      const target = (await open())(table);
+      const pipeline = await keyed({
+        uniqueKeys: ['$.id', '$.name'],
+        schema: schemaOf({ id: 'int', name: ['null', 'string'], size: 'int' }),
+      });
+      const run = async (size) =>
+        value(await syncRun(pipeline, [{ id: 1, name: 'a', size }], target)).applied;
+      await run(1);
+      // DuckDB renames no table that has an index.
+      if (dialect !== 'duckdb')
+        await target.query(`ALTER TABLE ${quoted(table)} RENAME TO ${quoted(`${table} before`)}`);
+      await run(2);
+      expect(await run(3)).toMatchObject([{ kind: 'change' }]);
+      expect(await target.query(`SELECT size FROM ${quoted(table)}`)).toEqual([{ size: 3 }]);
+    },
+  );
+
+  test("another data set's child table is not emptied because its parent is gone", async () => {
+    const target = (await open())();
+    const schema = schemaOf({ id: 'int', lines: listOf({ sku: 'string' }, 'line') });
+    value(await syncRun(await keyed({ schema }), [{ id: 1, lines: [{ sku: 'theirs' }] }], target));
+    await target.drop();
+    expect(errorOf(await syncRun(await keyed({ schema }), [], target)).code).toBe('not-owner');
+    value(await syncRun(await keyed(), items(1), target));
+    expect(await target.values('sku')).toEqual(['theirs']);
   });
 
   test('many rows go in several batches', async () => {

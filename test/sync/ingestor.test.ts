@@ -18,7 +18,7 @@ function setUp() {
         ...changes,
       }),
     );
-  return { create, all: (sql) => database.prepare(sql).raw().all() };
+  return { create, database, all: (sql) => database.prepare(sql).raw().all() };
 }
 
 test('messages of CSV are numbered, and one with a bad row adds nothing', async () => {
@@ -121,4 +121,20 @@ test("it adds columns, and refuses another's table, another type and a graph", a
     schema: DEFINITION.schema,
   });
   expect(errorOf(await value(toGraph).write(items(1))).code).toBe('no-graph');
+});
+
+test('no batch is taken for a repeat by mistake, and a table that was dropped is made again', async () => {
+  const { create, all, database } = setUp();
+  value(await create().write(items(1)));
+  expect(value(await create().write(items(1), { commitToken: 1 })).committed).toBe(true);
+  database.exec('DROP TABLE items');
+  const outcomes = [];
+  for await (const batch of create({ batchSize: 1 }).ingest(items(2), { tokenOf: () => 5 }))
+    outcomes.push(
+      batch.match(
+        ({ rows }) => rows,
+        ({ code }) => code,
+      ),
+    );
+  expect([outcomes, all('SELECT id FROM items')]).toEqual([[1, 'invalid-options'], [[0]]]);
 });

@@ -1,4 +1,4 @@
-import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, utimesSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { openStore, readFiles } from '../../src/adapters/node/index.js';
@@ -87,6 +87,18 @@ describe('a Parquet file as a destination', () => {
     expect(await recordsIn(readFiles(path), { schema })).toEqual(await collect(pipeline.rows()));
   });
 
+  test('nested names stay as they were, and what a killed process left goes', async () => {
+    const { path, query, pipeline, connect } = await exported([{ n: { 名前: 'x' } }], {
+      schema: undefined,
+    });
+    expect(await query(`FROM '${path}'`)).toEqual([{ n: { 名前: 'x' } }]);
+    const [old, fresh] = [0, 1].map(() => `${path}.${crypto.randomUUID()}.tmp`);
+    for (const left of [old, fresh]) writeFileSync(left, '');
+    utimesSync(old, 0, 0);
+    value(await pipeline.run([{ n: { 名前: 'y' } }]).andThen(() => pipeline.sync(connect())));
+    expect([old, fresh].map(existsSync)).toEqual([false, true]);
+  });
+
   test('many rows make several row groups', async () => {
     const { path, query } = await exported(items(300_000));
     expect(
@@ -114,7 +126,7 @@ describe('a Parquet file as a source', () => {
       TIMESTAMP_NS '2024-03-05 09:30:00.123456789' AS nanos, DATE '2024-03-05' AS day, TIME '01:02:03.000004' AS clock,
       0.1::FLOAT AS real, true AS flag, 'é😀' AS "First Name", '\\x00\\xFF'::BLOB AS blob, NULL::INT AS nothing,
       '123e4567-e89b-12d3-a456-426614174000'::UUID AS uuid, [{ sku: 'a', price: 0.10 }, { sku: NULL, price: 2.25 }] AS lines,
-      MAP { 'a': [1, NULL] } AS map, { city: 'Oslo' } AS place, []::INT[] AS none`);
+      MAP { 'a': [1, NULL], '__proto__': [] } AS map, { city: 'Oslo' } AS place, []::INT[] AS none`);
     expect(await recordsIn(readFiles(path))).toEqual([
       {
         least: -(2n ** 63n),
@@ -137,7 +149,7 @@ describe('a Parquet file as a source', () => {
           { sku: 'a', price: '0.10' },
           { sku: null, price: '2.25' },
         ],
-        map: { a: [1, null] },
+        map: { a: [1, null], ['__proto__']: [] },
         place: { city: 'Oslo' },
         none: [],
       },
@@ -216,6 +228,10 @@ describe('a Parquet file as a source', () => {
     expect(
       errorOf(await readAll(readFiles(path), { schema: schemaOf({ id: 'int' }) })).location,
     ).toMatchObject({ file: path, record: 2, column: 'id' });
+    for (const type of ['DATE', 'TIMESTAMP'])
+      expect(
+        errorOf(await readAll(readFiles(await byDuckDb(`SELECT '-infinity'::${type}`)))).message,
+      ).toContain('infinite');
     expect(errorOf(await readAll(bytes)).message).toContain('.parquet');
     for (const length of [0, 4, bytes.length - 1]) {
       writeFileSync(path, bytes.subarray(0, length));

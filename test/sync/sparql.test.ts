@@ -251,9 +251,9 @@ describe('failures', () => {
     const basic = btoa('admin:s3cret-password');
     const echo = ({ headers, url }) => ({
       status: 403,
-      body: `${url} ${headers['x-key']} ${headers.authorization} ${atob(basic)}`,
+      body: `${url} ${headers['x-key']} ${headers.authorization} ${atob(basic)} ${encodeURIComponent(headers['x-key'])}`,
     });
-    const headers = { 'X-Key': 's3cret-key', Authorization: `Basic ${basic}` };
+    const headers = { 'X-Key': 's3cret/key', Authorization: `Basic ${basic}` };
     const errors = [
       errorOf((await ask([echo], { headers, search: '?token=s3cret%2Btoken' })).outcome),
       errorOf((await ask([], { headers: { authorization: 's3cret\nx' } })).outcome),

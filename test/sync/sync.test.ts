@@ -1,4 +1,5 @@
 import { cpSync } from 'node:fs';
+import { setImmediate } from 'node:timers/promises';
 import Sqlite from 'better-sqlite3';
 import { Store } from 'oxigraph';
 import { describe, expect, test } from 'vitest';
@@ -9,7 +10,7 @@ import { parquetFile } from '../../src/adapters/parquet/index.js';
 import { postgres } from '../../src/adapters/postgres/index.js';
 import { sqlite } from '../../src/adapters/sqlite/index.js';
 import { loadStatement, syncDataSet } from '../../src/index.js';
-import { BASE, errorOf, schemaOf, tempDir, value } from '../support/helpers.js';
+import { BASE, errorOf, logical, schemaOf, tempDir, value } from '../support/helpers.js';
 import { DEDUPE, DEFINITION, items, memoryStore, pipelineOn } from '../support/pipelines.js';
 import { EMBEDDED } from '../support/targets.js';
 
@@ -68,6 +69,35 @@ describe('which runs are applied', () => {
     );
   });
 
+  test('a run that the database refuses is passed over once a later one corrects it', async () => {
+    const pipeline = pipelineOn(await memoryStore(), DEDUPE);
+    const { database, table } = newTable();
+    database.exec("CREATE TABLE items (id INTEGER, name TEXT CHECK (name <> 'bad'))");
+    const run = (name) => pipeline.run([{ id: 1, name }]).andThen(() => pipeline.sync(table));
+    value(await run('good'));
+    expect(errorOf(await run('bad')).message).toContain('CHECK');
+    expect(stepsOf(await run('mended'))).toEqual(['whole 3']);
+  });
+
+  test("SQLite's times all get more digits when their type does", async () => {
+    const store = await memoryStore();
+    const { database, table } = newTable();
+    for (const [id, unit] of ['millis', 'micros'].entries()) {
+      const pipeline = pipelineOn(store, {
+        ...DEDUPE,
+        schema: schemaOf({ id: 'int', at: logical('long', `timestamp-${unit}`) }),
+      });
+      value(
+        await pipeline
+          .run([{ id, at: '2024-03-05T09:30:00.1Z' }])
+          .andThen(() => pipeline.sync(table)),
+      );
+    }
+    expect(database.prepare('SELECT DISTINCT at FROM items').pluck().all()).toEqual([
+      '2024-03-05T09:30:00.100000Z',
+    ]);
+  });
+
   test('a signal ends it between batches, and nothing of that run stays', async () => {
     const pipeline = pipelineOn(await memoryStore(), DEDUPE);
     const { database, table } = newTable();
@@ -111,6 +141,7 @@ describe('mistakes', () => {
     [() => sqlite(new Sqlite(':memory:'), { table: 'Turtlelake_Commits' }), /turtlelake's own/],
     [() => duckdb({ run() {} }, { table: 'a' }), /not its connection/],
     [() => parquetFile(), /must be a path/],
+    [() => parquetFile(new URL(BASE)), /URL of a file/],
   ])('%s', async (make, message) => {
     const pipeline = pipelineOn(await memoryStore());
     expect(errorOf(await pipeline.sync(make()))).toMatchObject({
@@ -146,6 +177,20 @@ describe('sharing a database with the host', () => {
       ticks,
       0,
     ]);
+  });
+
+  test("nor do the host's writes between any two of a sync's steps", async () => {
+    const pipeline = pipelineOn(await memoryStore(), DEDUPE);
+    const { database, table } = newTable();
+    database.exec('CREATE TABLE ticks (tick); CREATE TABLE items (id INTEGER CHECK (id < 0))');
+    value(await pipeline.run(items(1)));
+    let outcome;
+    void pipeline.sync(table).then((ended) => (outcome = ended));
+    let ticks = 0;
+    for (; outcome === undefined; await (++ticks % 5000 ? null : setImmediate()))
+      database.exec('INSERT INTO ticks VALUES (1)');
+    expect(errorOf(outcome).message).toContain('CHECK');
+    expect(database.prepare('SELECT count(*) FROM ticks').pluck().get()).toBe(ticks);
   });
 
   test("the host's open transaction in SQLite is neither committed nor rolled back", async () => {

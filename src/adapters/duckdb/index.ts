@@ -33,7 +33,8 @@ const IS_THE_TABLE = `database_name = current_database() AND lower(table_name) =
 const DESCRIBE = `SELECT column_name AS name, data_type AS type, NOT is_nullable AS required,
   column_default IS NOT NULL AS defaulted,
   column_name IN (SELECT unnest(constraint_column_names) FROM duckdb_constraints()
-    WHERE constraint_type = 'PRIMARY KEY' AND ${IS_THE_TABLE}) AS keyed
+    WHERE constraint_type = 'PRIMARY KEY' AND ${IS_THE_TABLE}) AS keyed,
+  (SELECT count(*) FROM duckdb_constraints() WHERE lower(referenced_table) = lower($1)) AS referenced
 FROM duckdb_columns() WHERE ${IS_THE_TABLE} ORDER BY column_index`;
 
 const duckdbOptions = optionsOf(schemaTableRules);

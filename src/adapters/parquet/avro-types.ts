@@ -51,7 +51,15 @@ function decimal(precision: number | undefined, scale = 0): AvroType {
 
 function count(logicalType: string): AvroType {
   const type = ['date', 'time-millis'].includes(logicalType) ? 'int' : 'long';
-  return { schema: { type, logicalType }, append: appendLong };
+  const infinite = type === 'int' ? 2 ** 31 - 1 : 2 ** 63;
+  return {
+    schema: { type, logicalType },
+    append(out, value: number | bigint) {
+      if (Math.abs(Number(value)) >= infinite)
+        throw new Error('It has an infinite date or timestamp. Write null for those.');
+      appendLong(out, value);
+    },
+  };
 }
 
 /** As text, since it has nanoseconds and yet reaches past the year 2262. */
@@ -123,15 +131,18 @@ function arrayOf(item: AvroType): AvroType {
   };
 }
 
-function mapOf(value: AvroType): AvroType {
-  return {
-    schema: { type: 'map', values: value.schema },
-    append: (out, map: Record<string, never>) =>
-      appendItems(out, Object.entries(map), ([key, one]) => {
-        appendWithLength(out, toBytes(key));
-        value.append(out, one);
-      }),
-  };
+function entriesOf(keyName: string, valueName: string, value: AvroType): AvroType['append'] {
+  return (out, entries: Record<string, never>[]) =>
+    appendItems(out, entries, (entry) => {
+      const key: unknown = entry[keyName];
+      appendWithLength(
+        out,
+        key instanceof Uint8Array
+          ? key
+          : toBytes(key instanceof Date ? key.toISOString() : String(key)),
+      );
+      value.append(out, entry[valueName]!);
+    });
 }
 
 function optional(type: AvroType): AvroType {
@@ -170,8 +181,17 @@ export function columnTypes(root: SchemaTree): { schema: object; columns: AvroTy
     const isWrapper = children.length === 1 && only.element.repetition_type === 'REPEATED';
     if (isWrapper && element.converted_type === 'LIST' && only.children.length <= 1)
       return only.children[0] ? arrayOf(typeOf(only.children[0])) : typeOf(only);
-    if (isWrapper && element.converted_type === 'MAP' && only.children.length === 2)
-      return mapOf(typeOf(only.children[1]!));
+    if (isWrapper && element.converted_type === 'MAP' && only.children.length === 2) {
+      // As a map, hyparquet would make an object of it, and lose the key "__proto__".
+      delete element.converted_type;
+      const [key, held] = only.children as [SchemaTree, SchemaTree];
+      const value = typeOf(held);
+      const append = entriesOf(key.element.name, held.element.name, value);
+      return {
+        schema: { type: 'map', values: value.schema },
+        append: (out, map: Record<string, never>) => append(out, map[only.element.name]!),
+      };
+    }
     const { schema, columns } = recordOf(node);
     return {
       schema,

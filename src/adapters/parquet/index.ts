@@ -1,11 +1,11 @@
-import { rename } from 'node:fs/promises';
-import { resolve } from 'node:path';
+import { readdir, rename, rm, stat } from 'node:fs/promises';
+import { dirname, join, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { err, ok, okAsync, ResultAsync } from 'neverthrow';
+import { err, ok, okAsync } from 'neverthrow';
 import * as v from 'valibot';
-import { quote } from '../../base/errors.js';
+import { LakeError, quote } from '../../base/errors.js';
 import { checkOptions } from '../../base/options.js';
-import { finishing, type Outcome } from '../../base/results.js';
+import { attempt, finishing, type Outcome } from '../../base/results.js';
 import {
   type Commit,
   type Delivery,
@@ -13,7 +13,8 @@ import {
   type Holding,
   isSameCommit,
 } from '../../ports/destination.js';
-import { destinationOr, overtaken } from '../../sync/errors.js';
+import { checkOwner, destinationOr, overtaken } from '../../sync/errors.js';
+import { oneAtATime } from '../../work/one-at-a-time.js';
 import { DurableFile, prepareFolder } from '../node/durable-file.js';
 import { backgroundCalls } from '../node/file-calls.js';
 import { io } from '../node/io-error.js';
@@ -25,30 +26,71 @@ import { writeParquet } from './write-parquet.js';
 
 const COMMIT_KEY = 'turtlelake.commit';
 
-const pathRule = v.union([v.pipe(v.string(), v.nonEmpty()), v.instance(URL)], 'must be a path.');
+const TEMPORARY = /^\.[\da-f-]{36}\.tmp$/;
+const ABANDONED_AFTER_MILLIS = 3_600_000;
+
+const pathRule = v.custom<string | URL>(
+  (path) =>
+    path instanceof URL ? path.protocol === 'file:' : typeof path === 'string' && path !== '',
+  'must be a path, or the URL of a file.',
+);
 
 /** The commit lies in the file's own metadata. A file that is not Parquet is someone else's. */
 function inspect(path: string): Outcome<Holding> {
   return loadReader().andThen((reader) =>
     describeFile(path, '')
+      .mapErr((error) =>
+        error.code === 'invalid-source'
+          ? new LakeError('invalid-options', `${quote(path)} is a folder. Name the file to write.`)
+          : error,
+      )
       .andThen((file) =>
         localFileOpener(backgroundCalls)(file).andThen((open) => {
-          const reading = reader.parquetMetadataAsync(bufferOver(open, file.size)).then(
-            ({ key_value_metadata: pairs }) => pairs?.find(({ key }) => key === COMMIT_KEY)?.value,
-            () => undefined,
-          );
+          const reading = attempt(async () => {
+            const { key_value_metadata: pairs } = await reader.parquetMetadataAsync(
+              bufferOver(open, file.size),
+            );
+            const text = pairs?.find(({ key }) => key === COMMIT_KEY)?.value;
+            return text === undefined ? undefined : (JSON.parse(text) as Commit);
+          }).orElse((error) => (error.code === 'unexpected' ? ok(undefined) : err(error)));
           return finishing(
-            () => ResultAsync.fromSafePromise(reading),
+            () => reading,
             () => open.close(),
-          ).map((text): Holding => ({
-            commit: text === undefined ? undefined : (JSON.parse(text) as Commit),
-            isEmpty: file.size === 0,
-          }));
+          ).map((commit): Holding => ({ commit, isEmpty: file.size === 0 }));
         }),
       )
       .orElse((error) =>
         error.code === 'not-found' ? ok({ commit: undefined, isEmpty: true }) : err(error),
       ),
+  );
+}
+
+/** What killed processes left. One that is at work keeps writing to its file. */
+async function removeAbandoned(path: string): Promise<void> {
+  for (const name of await readdir(dirname(path))) {
+    const other = join(dirname(path), name);
+    if (!other.startsWith(path) || !TEMPORARY.test(other.slice(path.length))) continue;
+    const changedAt = await stat(other).then(
+      ({ mtimeMs }) => mtimeMs,
+      () => Infinity,
+    );
+    if (changedAt < Date.now() - ABANDONED_AFTER_MILLIS) await rm(other, { force: true });
+  }
+}
+
+/** Unless the file has changed since it was inspected. Callers in one process take turns. */
+function putInPlace(
+  temporary: string,
+  path: string,
+  label: string,
+  delivery: Delivery,
+): Outcome<void> {
+  const { commit, after, takeOver } = delivery;
+  return oneAtATime(putInPlace, () =>
+    inspect(path)
+      .andThrough((now) => (isSameCommit(now.commit, after) ? ok() : overtaken(label)))
+      .andThen((now) => checkOwner({ label }, now, commit.dataSetId, takeOver))
+      .andThen(() => io(path, () => rename(temporary, path))),
   );
 }
 
@@ -58,25 +100,16 @@ function replace(path: string, label: string, delivery: Delivery): Outcome<void>
   const metadata = [{ key: COMMIT_KEY, value: JSON.stringify(delivery.commit) }];
   return delivery.rows().andThen((rows) =>
     io(path, async () => ({
-      makeDurable: await prepareFolder(path),
+      makeDurable: await prepareFolder(path).finally(() => removeAbandoned(path)),
       file: await DurableFile.create(backgroundCalls, temporary),
     })).andThen(({ file, makeDurable }) =>
       finishing(
         () =>
           writeParquet(rows, metadata, (bytes) => io(path, () => file.write(bytes)))
-            .andThen(() => inspect(path))
-            .andThen(({ commit }) =>
-              isSameCommit(commit, delivery.after) ? ok() : overtaken(label),
-            )
-            .andThen(() =>
-              io(path, () =>
-                file
-                  .finish()
-                  .then(() => rename(temporary, path))
-                  .then(makeDurable),
-              ),
-            ),
-        () => file.abort(),
+            .andThen(() => io(path, () => file.finish()))
+            .andThen(() => putInPlace(temporary, path, label, delivery))
+            .andThen(() => io(path, makeDurable)),
+        () => file.abort().then(() => rm(temporary, { force: true })),
       ),
     ),
   );

@@ -130,7 +130,7 @@ export function parquetType(
     if (held.kind === 'record') {
       if (held.fields.length === 0 || above.includes(held.fields)) return leaf(JSON_TEXT);
       const members = held.fields.map((field) =>
-        parquetType(field.name, field, [...above, held.fields]),
+        parquetType(field.label ?? field.name, field, [...above, held.fields]),
       );
       return {
         elements: [
@@ -139,8 +139,8 @@ export function parquetType(
         ],
         convert: (record: Record<string, unknown>) =>
           Object.fromEntries(
-            held.fields.map(({ name: key }, index) => [
-              key,
+            held.fields.map(({ name: key, label = key }, index) => [
+              label,
               convertOrNull(members[index]!, record[key]),
             ]),
           ),

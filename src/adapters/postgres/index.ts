@@ -22,7 +22,8 @@ const PASSING = /^(?:08|40|53|55P03|57P0[123]|ECONN|EPIPE|ETIMEDOUT)/;
 
 const DESCRIBE = `SELECT attname::text AS name, format_type(atttypid, atttypmod) AS type, attnotnull::int AS required,
   (atthasdef OR attidentity <> '')::int AS defaulted,
-  (SELECT count(*) FROM pg_index WHERE indrelid = attrelid AND indisprimary AND attnum = ANY (indkey)) AS keyed
+  (SELECT count(*) FROM pg_index WHERE indrelid = attrelid AND indisprimary AND attnum = ANY (indkey)) AS keyed,
+  (SELECT count(*) FROM pg_constraint WHERE confrelid = attrelid) AS referenced
 FROM pg_attribute WHERE attrelid = to_regclass($1) AND attnum > 0 AND NOT attisdropped ORDER BY attnum`;
 
 const postgresOptions = optionsOf(schemaTableRules);
@@ -57,6 +58,7 @@ function driverOf(client: PostgresClient): Driver {
   return {
     dialect: postgresDialect,
     connect: (work) => withWire(client, (wire) => work(connectionOver(wire))),
+    schemaQuery: 'SELECT current_schema()::text AS name',
     // At a stricter level, the commit that a lock was waited for would stay unseen.
     begin: 'BEGIN ISOLATION LEVEL READ COMMITTED',
     lock: (table) => [

@@ -13,6 +13,7 @@ import { graphDestination, type GraphOptions } from '../../sync/graph/graph-dest
 import { type Cut, cutPart, type Cutting } from './cut-part.js';
 import { type EndpointOptions, endpointRules } from './options.js';
 import { post, type Post } from './post.js';
+import { checkForVirtuoso, isVirtuoso } from './virtuoso.js';
 
 export type { EndpointOptions } from './options.js';
 
@@ -42,7 +43,7 @@ function byGraphStore(endpoint: string | URL, graph: string, header: string): Pr
   };
 }
 
-function byUpdate(url: string | URL, graph: string, header: string): Protocol {
+function byUpdate(url: string | URL, graph: string, header: string, toVirtuoso: boolean): Protocol {
   const prologue = prefixesIn(header)
     .map(([name, namespace]) => `PREFIX ${name} <${namespace}>\n`)
     .join('');
@@ -76,6 +77,8 @@ const solutionsIn = Result.fromThrowable(
 function databaseAt(options: EndpointOptions): GraphDatabase {
   const { endpoint, updateEndpoint = endpoint, graphStoreEndpoint } = options;
   const { maxRequestBytes = 1_000_000 } = options;
+  // Known from the replies to the queries with which every sync starts.
+  let toVirtuoso = false;
 
   function loadPart(graph: string, part: Uint8Array, signal?: AbortSignal): Outcome<void> {
     const { header, statements } = linesOf(part);
@@ -87,6 +90,7 @@ function databaseAt(options: EndpointOptions): GraphDatabase {
     return safeTry(async function* () {
       for (const next of cutPart(statements, { ...protocol, mostBytes })) {
         const cut = yield* next;
+        if (toVirtuoso) yield* checkForVirtuoso(cut, contentType === UPDATE);
         const isRepeatable = !cut.hasBlankNodes;
         yield* post({ url, contentType, body: bodyOf(cut), isRepeatable, signal }, options);
       }
@@ -99,10 +103,9 @@ function databaseAt(options: EndpointOptions): GraphDatabase {
     select(query, signal) {
       const body = new URLSearchParams({ query }).toString();
       const contentType = 'application/x-www-form-urlencoded';
-      return post(
-        { url: endpoint, contentType, body, isRepeatable: true, signal },
-        options,
-      ).andThen(solutionsIn);
+      return post({ url: endpoint, contentType, body, isRepeatable: true, signal }, options)
+        .andTee(({ headers }) => (toVirtuoso = isVirtuoso(headers)))
+        .andThen(({ text }) => solutionsIn(text));
     },
     update: (body, signal) =>
       post(

@@ -13,6 +13,11 @@ export interface Post {
   readonly signal: AbortSignal | undefined;
 }
 
+export interface Reply {
+  readonly text: string;
+  readonly headers: Headers;
+}
+
 /** Why a request failed. Without a status, no reply came. */
 interface Failure {
   readonly status?: number;
@@ -56,6 +61,7 @@ function withoutSecrets(text: string, url: URL, headers: Headers): string {
   return [...values, decoded]
     .flatMap((value) => [value, ...value.split(/[ :;=&]+/)])
     .filter((secret) => secret.length >= SHORTEST_SECRET)
+    .flatMap((secret) => [secret, encodeURIComponent(secret), secret.replaceAll('/', '\\/')])
     .sort((a, b) => b.length - a.length)
     .reduce((shown, secret) => shown.replaceAll(secret, '…'), text);
 }
@@ -99,7 +105,7 @@ async function send(
   given: Headers,
   timeoutMillis: number,
   { fetch: request = fetch }: EndpointOptions,
-): Promise<Result<string, Failure>> {
+): Promise<Result<Reply, Failure>> {
   const headers = new Headers(given);
   headers.set('content-type', contentType);
   headers.set('accept', 'application/sparql-results+json, */*;q=0.1');
@@ -117,7 +123,9 @@ async function send(
     });
     const text = await response.text();
     const retryAfter = response.headers.get('retry-after');
-    return response.ok ? ok(text) : err({ status: response.status, text, retryAfter });
+    return response.ok
+      ? ok({ text, headers: response.headers })
+      : err({ status: response.status, text, retryAfter });
   } catch (thrown) {
     return err({ text: messageOf((thrown as Error | undefined)?.cause ?? thrown) });
   } finally {
@@ -125,8 +133,8 @@ async function send(
   }
 }
 
-/** Gives the text of the reply. No error has a header's value, or the query of a URL, in it. */
-export function post(request: Post, options: EndpointOptions): Outcome<string> {
+/** No error has a header's value, or the query of a URL, in it. */
+export function post(request: Post, options: EndpointOptions): Outcome<Reply> {
   const { retries = 4, timeoutMillis = 300_000 } = options;
   const { signal, isRepeatable } = request;
   return contained(async () => {

@@ -6,23 +6,18 @@ import type { Destination } from '../../ports/destination.js';
 import { sqliteDialect } from '../../sql/dialects.js';
 import { type SqlValue, sqlValueOf } from '../../sql/sql-values.js';
 import { destinationOr } from '../../sync/errors.js';
-import type { Connection, Driver, Loader, LoadTarget, SqlRow } from '../../sync/sql/driver.js';
+import type { Driver, Loader, LoadTarget } from '../../sync/sql/driver.js';
 import { SqlDestination, type TableOptions, tableRules } from '../../sync/sql/sql-destination.js';
 import { inQueue } from '../../work/one-at-a-time.js';
+import { BEGIN, querier, type SqliteDatabase } from './querier.js';
 
-interface Statement {
-  run(...parameters: never[]): unknown;
-  all(...parameters: never[]): unknown[];
-}
-
-/** What is used of a `Database` from better-sqlite3, or a `DatabaseSync` from node:sqlite. */
-export interface SqliteDatabase {
-  exec(sql: string): unknown;
-  prepare(sql: string): Statement;
-}
+export type { SqliteDatabase };
 
 const DESCRIBE = `SELECT name, type, "notnull" AS required, pk AS keyed,
-  dflt_value IS NOT NULL OR (pk AND type = 'INTEGER') AS defaulted FROM pragma_table_info($1, 'main')`;
+  dflt_value IS NOT NULL OR (pk AND type = 'INTEGER') AS defaulted,
+  (SELECT count(*) FROM sqlite_master, pragma_foreign_key_list(sqlite_master.name)
+    WHERE "table" = $1 COLLATE NOCASE) AS referenced
+FROM pragma_table_info($1, 'main')`;
 
 const VALUES_PER_STATEMENT = 256;
 
@@ -70,25 +65,14 @@ function loaderOf(database: SqliteDatabase, { sql, columns }: LoadTarget): Loade
   };
 }
 
-function connectionTo(database: SqliteDatabase): Connection {
-  return {
-    async query(sql, parameters = []) {
-      const statement = database.prepare(sql);
-      const named = Object.fromEntries(parameters.map((value, index) => [index + 1, value]));
-      const given = (parameters.length > 0 ? [named] : []) as never[];
-      if (sql.startsWith('SELECT')) return statement.all(...given) as SqlRow[];
-      statement.run(...given);
-      return [];
-    },
-    loader: (target) => loaderOf(database, target),
-  };
-}
-
 function driverOf(database: SqliteDatabase): Driver {
   return {
     dialect: sqliteDialect,
-    connect: (work) => inQueue(database, () => work(connectionTo(database))),
-    begin: 'BEGIN IMMEDIATE',
+    connect: (work) =>
+      inQueue(database, () =>
+        work({ query: querier(database), loader: (target) => loaderOf(database, target) }),
+      ),
+    begin: BEGIN,
     describe: (table) => [DESCRIBE, [table]],
     isServer: false,
     isColumnar: false,

@@ -15,7 +15,7 @@ import {
 import type { GraphDatabase } from '../../ports/graph-database.js';
 import { absoluteIri } from '../../rdf/mapping-options.js';
 import { holdsStatements } from '../../rdf/part-lines.js';
-import { destinationOr, overtaken } from '../errors.js';
+import { checkOwner, destinationOr, overtaken } from '../errors.js';
 import {
   anyTripleQuery,
   claimUpdate,
@@ -79,7 +79,7 @@ class GraphDestination implements Destination {
   }
 
   private commit(
-    { after, commit, signal }: Delivery,
+    { after, commit, signal, takeOver }: Delivery,
     removal: Removal,
     stage: (staging: string) => Outcome<void>,
   ): Outcome<'applied'> {
@@ -94,6 +94,10 @@ class GraphDestination implements Destination {
         if (claimed.writers.join() !== staging || !isSameCommit(claimed.commit, after))
           return overtaken(label);
         yield* stage(staging);
+        if (after?.dataSetId !== commit.dataSetId) {
+          const isEmpty = yield* this.isEmpty(graph, signal);
+          yield* checkOwner(this, { commit: after, isEmpty }, commit.dataSetId, takeOver);
+        }
         // A request that seems to fail may still be running, and reading the staging graph.
         unused = [];
         yield* database.update(publishUpdate(graph, staging, removal, commit), signal);

@@ -25,6 +25,8 @@ export interface Entry {
   readonly layout: Layout;
   /** The last `_row`. */
   readonly numbered: number;
+  /** A child that has left the schema stays, empty, and on record in case it comes back. */
+  readonly isRetired?: boolean;
 }
 
 /** The table, beside the user's, that says who owns each and how far it has come. */
@@ -53,7 +55,7 @@ export class CommitsTable {
             commitToken: row.commit_token!,
             run: row.run!,
           },
-          ...(JSON.parse(row.layout!) as Pick<Entry, 'layout' | 'numbered'>),
+          ...(JSON.parse(row.layout!) as Pick<Entry, 'layout' | 'numbered' | 'isRetired'>),
         })),
       );
   }
@@ -62,7 +64,8 @@ export class CommitsTable {
     return entries.find((entry) => entry.table === this.keyOf(table));
   }
 
-  ownedBy(entries: readonly Entry[], root: string): Entry[] {
+  /** The entries that were written for a root, by any data set. */
+  under(entries: readonly Entry[], root: string): Entry[] {
     return entries.filter((entry) => entry.root === this.keyOf(root));
   }
 
@@ -82,7 +85,7 @@ export class CommitsTable {
     const places = COLUMNS.map((_, index) => `$${index + 1}`).join(', ');
     const updates = COLUMNS.slice(1).map((name) => `${name} = excluded.${name}`);
     const statement = `INSERT INTO ${this.sql} (${COLUMNS.join(', ')}) VALUES (${places}) ON CONFLICT (table_name) DO UPDATE SET ${updates.join(', ')}`;
-    return inTurn(entries, ({ table, root, commit, layout, numbered }) =>
+    return inTurn(entries, ({ table, root, commit, ...more }) =>
       this.session.query(statement, [
         this.keyOf(table),
         this.keyOf(root),
@@ -90,13 +93,9 @@ export class CommitsTable {
         commit.dataSetId,
         commit.commitToken,
         commit.run,
-        JSON.stringify({ layout, numbered }),
+        JSON.stringify(more),
       ]),
     );
-  }
-
-  remove({ table }: Entry): Outcome<unknown> {
-    return this.session.query(`DELETE FROM ${this.sql} WHERE table_name = $1`, [table]);
   }
 
   private keyOf(table: string): string {

@@ -29,11 +29,13 @@ export interface Driver {
   readonly dialect: Dialect;
   /** Lends a connection that no other sync uses meanwhile. */
   connect<T>(work: (connection: Connection) => Promise<T>): Promise<T>;
-  /** Starts a transaction. */
+  /** Gives as `name` the schema of new tables, if a bare name could also find a table in another. */
+  readonly schemaQuery?: string;
+  /** Starts a transaction. Nothing that it reads depends on what it has written. */
   readonly begin: string;
   /** Within a transaction, waits until no other has locked the table. Without it, `begin` or a conflict does that. */
   lock?(table: string, names: Names): [sql: string, parameters: string[]];
-  /** Gives `name`, `type`, and as true or 1 `required`, `defaulted` and `keyed`, for each column. */
+  /** Gives `name`, `type`, and as true or 1 `required`, `defaulted`, `keyed` and `referenced`, for each column. */
   describe(table: string, names: Names): [sql: string, parameters: (string | null)[]];
   /**
    * Whether it loads straight into any columns of a table, inside the transaction, and can change

@@ -20,16 +20,20 @@ export interface Preparation {
   /** The statements before the rows go in, and after. */
   readonly before: readonly string[];
   readonly after: readonly string[];
-  /** Whether the table is left empty, although the delivery may count on its rows. */
-  readonly losesRows: boolean;
-  readonly hasForeignColumns?: boolean;
+  /** Whether `before` would destroy values, and so suits only a whole delivery. */
+  readonly isDestructive?: boolean;
+  /** Whether the rows of earlier deliveries are gone, or do not match the new ones. */
+  readonly isOutdated?: boolean;
+  /** Whether its rows have to be updated in place, for the sake of the user's columns or references. */
+  readonly keepsRows?: boolean;
   /** The layout that lives on in it. */
   readonly layout?: Layout;
 }
 
 function indexOf(table: SqlTable, { names, driver }: Session): string[] {
   const isWanted = table.isUnique || (!driver.isColumnar && table.key.length > 0);
-  return isWanted ? [createIndex(table, names, 'IF NOT EXISTS ')] : [];
+  // A table that was renamed keeps its index, and so that name.
+  return isWanted ? [createIndex(table, names, crypto.randomUUID().slice(0, 8))] : [];
 }
 
 function creation(table: SqlTable, session: Session): Pick<Preparation, 'before' | 'after'> {
@@ -42,23 +46,25 @@ function creation(table: SqlTable, session: Session): Pick<Preparation, 'before'
   };
 }
 
-/** `entry` is whatever is recorded under the table's name. `isOwn` says whether that is of this tree. */
+/** `entry` is whatever is recorded under the table's name. `isOwn` says whether the delivery's data set wrote it. */
 export function prepareTable(
   session: Session,
   table: SqlTable,
   entry: Entry | undefined,
-  isOwn: boolean,
-  { kind, takeOver }: Delivery,
+  { isOwn, isKeyedRoot }: { isOwn: boolean; isKeyedRoot: boolean },
+  { kind, takeOver, commit }: Delivery,
 ): Outcome<Preparation> {
   const { names, driver } = session;
   const sql = names.table(table.name);
-  return steps(session, async function* () {
+  return steps<Session, Preparation>(session, async function* () {
     const found = yield* this.columnsOf(table.name);
-    if (found.length === 0) return ok({ ...creation(table, this), losesRows: isOwn });
+    if (found.length === 0)
+      return ok({ ...creation(table, this), isOutdated: isOwn && !entry!.isRetired });
     if (!isOwn && !takeOver && (yield* this.hasRows(table.name)))
       return notOwner(`The table ${quote(table.name)}`, entry?.commit.dataSet);
     const layout = entry?.layout;
-    const { added, altered, hasOtherKey, foreign } = yield* differencesOf(
+    const { isReferenced } = found[0]!;
+    const { added, altered, hasOtherKey, isRearranged, foreign } = yield* differencesOf(
       table,
       found,
       layout,
@@ -66,36 +72,49 @@ export function prepareTable(
     );
 
     if (hasOtherKey || (altered.length > 0 && !driver.isServer)) {
-      if (foreign.length > 0)
+      if (foreign.length > 0 || isReferenced) {
+        const lost = isReferenced
+          ? 'the foreign keys that refer to it'
+          : `your ${quoteAll(foreign)}`;
         return mismatch(table.name, [
-          `Its keys or types have changed, and making it anew would lose your ${quoteAll(foreign)}. Drop those columns, or the table.`,
+          `Its keys or types have changed, and making it anew would lose ${lost}. Drop those, or the table.`,
         ]);
+      }
       const { before, after } = creation(table, this);
-      return ok({ before: [`DROP TABLE ${sql}`, ...before], after, losesRows: true });
+      return ok({ before: [`DROP TABLE ${sql}`, ...before], after, isDestructive: true });
     }
+    const isRetyped = ({ name, type }: { name: string; type: string }): boolean =>
+      found.some((one) => one.name === name && one.type !== type);
+    const keepsRows =
+      isKeyedRoot &&
+      entry?.commit.dataSetId === commit.dataSetId &&
+      (foreign.length > 0 || isReferenced);
     const changes = [
       ...added.map(
         (column) => `ADD COLUMN ${columnDefinition({ ...column, isRequired: false }, names)}`,
       ),
-      ...altered.flatMap(({ name, type, isRequired }) => {
-        const column = `ALTER COLUMN ${names.quote(name)}`;
-        const isRetyped = found.some((one) => one.name === name && one.type !== type);
+      ...altered.flatMap((column) => {
+        const name = names.quote(column.name);
+        // The snapshot fills the column again. Only a key has to outlast that.
+        const isKey = table.key.some((part) => part.name === column.name);
+        const using = isKey ? `CAST(CAST(${name} AS TEXT) AS ${column.type})` : 'NULL';
         return [
-          ...(isRetyped ? [`${column} TYPE ${type} USING NULL`] : []),
-          ...(isRequired ? [] : [`${column} DROP NOT NULL`]),
-        ];
+          ...(!column.isRequired || (keepsRows && !isKey) ? ['DROP NOT NULL'] : []),
+          ...(isRetyped(column) ? [`TYPE ${column.type} USING ${using}`] : []),
+        ].map((change) => `ALTER COLUMN ${name} ${change}`);
       }),
     ].map((change) => `ALTER TABLE ${sql} ${change}`);
     const index =
       layout || found.some((column) => column.isInPrimaryKey) ? [] : indexOf(table, this);
     // Unlike TRUNCATE, DELETE lets readers go on with the old rows.
-    const emptying = kind === 'whole' ? [`DELETE FROM ${sql}`] : [];
+    const emptying = kind === 'whole' && !keepsRows ? [`DELETE FROM ${sql}`] : [];
     return ok({
       // DuckDB cannot alter a table whose rows the transaction has changed.
       before: driver.isServer ? [...emptying, ...changes] : [...changes, ...emptying],
       after: index,
-      losesRows: altered.length > 0,
-      hasForeignColumns: foreign.length > 0,
+      isDestructive: altered.some(isRetyped),
+      isOutdated: isRearranged && !entry!.isRetired,
+      keepsRows,
       layout,
     });
   });

@@ -1,7 +1,13 @@
 import { type Outcome, steps } from '../../base/results.js';
 import { findColumn } from '../../model/table.js';
 import type { DeliveredRows } from '../../ports/destination.js';
-import { deleteKeys, insertFrom, NullPatterns, upsertFrom } from '../../sql/merge-statements.js';
+import {
+  deleteKeys,
+  deleteMissing,
+  insertFrom,
+  NullPatterns,
+  upsertFrom,
+} from '../../sql/merge-statements.js';
 import { RowSplitter } from '../../sql/row-splitter.js';
 import type { SqlColumn, TablePlan } from '../../sql/table-plan.js';
 import type { Loader, LoadTarget } from './driver.js';
@@ -64,8 +70,8 @@ export class RowLoad {
     return this.session.run(this.temporary.map(({ sql }) => `DROP TABLE IF EXISTS ${sql}`));
   }
 
-  /** For use in the transaction. Unless it `updatesInPlace`, a changed row is deleted and inserted. */
-  write(updatesInPlace: boolean): Outcome<void> {
+  /** For use in the transaction. If it `keepsRows`, the root has not been emptied, even for a whole delivery. */
+  write(keepsRows: boolean): Outcome<void> {
     const { session, plan, rows } = this;
     const { names } = session;
     return steps(this, async function* () {
@@ -73,20 +79,21 @@ export class RowLoad {
         const statement = `DELETE FROM ${names.table(name)} WHERE ${names.quote(key[0]!.name)} = $1`;
         yield* session.query(statement, [rows.droppedSlice!]);
       }
-      if (this.isStaged) return session.run(this.merge(updatesInPlace));
-      if (this.gone === undefined)
+      if (this.isStaged) return session.run(this.merge(keepsRows));
+      if (this.gone === undefined && !keepsRows)
         return this.load(plan.tables.map((table) => ({ ...table, sql: names.table(table.name) })));
       yield* this.stage();
-      yield* session.run(this.merge(updatesInPlace));
+      yield* session.run(this.merge(keepsRows));
       return this.dropStages();
     });
   }
 
-  private merge(updatesInPlace: boolean): string[] {
+  private merge(keepsRows: boolean): string[] {
     const { stages, gone } = this;
     const { names } = this.session;
     const { tables } = this.plan;
-    const upserted = gone && updatesInPlace ? tables[0] : undefined;
+    const upserted = keepsRows || (gone && !this.session.driver.isColumnar) ? tables[0] : undefined;
+    const missing = keepsRows && !gone ? deleteMissing(tables[0]!, stages[0]!.sql, names) : [];
     const deletions = tables.toReversed().flatMap((table) => {
       const from = ({ sql }: LoadTarget, patterns: string[]): string[] =>
         patterns.map((pattern) => deleteKeys(table, sql, gone!.columns, pattern, names));
@@ -99,7 +106,7 @@ export class RowLoad {
     const additions = tables.map((table, index) =>
       (table === upserted ? upsertFrom : insertFrom)(table, stages[index]!.sql, names),
     );
-    return [...deletions, ...additions];
+    return [...missing, ...deletions, ...additions];
   }
 
   private load(targets: readonly LoadTarget[]): Outcome<void> {

@@ -1,7 +1,7 @@
-import { okAsync } from 'neverthrow';
+import { okAsync, type Result } from 'neverthrow';
 import type { LakeError } from '../../base/errors.js';
 import { attempt, finishing, inTurn, type Outcome } from '../../base/results.js';
-import type { Names } from '../../sql/names.js';
+import { Names } from '../../sql/names.js';
 import type { FoundColumn } from '../../sql/table-differences.js';
 import { databaseFailed } from '../errors.js';
 import type { Connection, Driver, SqlRow } from './driver.js';
@@ -17,15 +17,23 @@ export class Session {
 
   static open<T>(
     driver: Driver,
-    names: Names,
+    schema: string | undefined,
     label: string,
     work: (session: Session) => Outcome<T>,
   ): Outcome<T> {
-    return attempt(
-      () =>
-        driver.connect(async (connection) => work(new Session(driver, connection, names, label))),
-      explainer(driver, label),
-    ).andThen((outcome) => outcome);
+    const { dialect, schemaQuery } = driver;
+    async function run(connection: Connection): Promise<Result<T, LakeError>> {
+      const [found] =
+        schema === undefined && schemaQuery ? await connection.query(schemaQuery) : [];
+      const names = new Names(
+        dialect,
+        schema ?? (found?.name as string | null | undefined) ?? undefined,
+      );
+      return work(new Session(driver, connection, names, label));
+    }
+    return attempt(() => driver.connect(run), explainer(driver, label)).andThen(
+      (outcome) => outcome,
+    );
   }
 
   attempt<T>(work: () => T | Promise<T>): Outcome<T> {
@@ -42,16 +50,12 @@ export class Session {
 
   /** Commits only if the work succeeds. */
   transaction<T>(work: () => Outcome<T>): Outcome<T> {
-    const { begin, isServer } = this.driver;
-    // A server may have begun although its reply was lost. An embedded database refuses because the host has.
-    let isOurs = isServer;
     return finishing(
       () =>
-        this.query(begin)
-          .andTee(() => (isOurs = true))
+        this.query(this.driver.begin)
           .andThen(work)
           .andThrough(() => this.query('COMMIT')),
-      (outcome) => outcome.isErr() && isOurs && this.query('ROLLBACK'),
+      (outcome) => outcome.isErr() && this.query('ROLLBACK'),
     );
   }
 
@@ -62,12 +66,13 @@ export class Session {
   /** None if there is no such table. */
   columnsOf(table: string): Outcome<FoundColumn[]> {
     return this.query(...this.driver.describe(table, this.names)).map((rows) =>
-      rows.map(({ name, type, required, defaulted, keyed }) => ({
+      rows.map(({ name, type, required, defaulted, keyed, referenced }) => ({
         name: String(name),
         type: String(type).toUpperCase(),
         isRequired: Number(required) > 0,
         hasDefault: Number(defaulted) > 0,
         isInPrimaryKey: Number(keyed) > 0,
+        isReferenced: Number(referenced) > 0,
       })),
     );
   }
