@@ -43,7 +43,7 @@ function byGraphStore(endpoint: string | URL, graph: string, header: string): Pr
   };
 }
 
-function byUpdate(url: string | URL, graph: string, header: string, toVirtuoso: boolean): Protocol {
+function byUpdate(url: string | URL, graph: string, header: string): Protocol {
   const prologue = prefixesIn(header)
     .map(([name, namespace]) => `PREFIX ${name} <${namespace}>\n`)
     .join('');
