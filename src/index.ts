@@ -95,3 +95,16 @@ export {
   type IngestorDefinition,
 } from './sync/ingestor.js';
 export { syncDataSet, type SyncOptions, type SyncReport, type SyncStep } from './sync/sync.js';
+export { CronGraphParser, nextRuns, type PreviewOptions } from './cron/cron-graph-parser.js';
+export type { CronJob } from './cron/job.js';
+export type { CronSettings } from './cron/settings-conf.js';
+export type { CronSource, LoadableFiles, Timer } from './ports/scheduling.js';
+export type {
+  Handler,
+  JobContext,
+  ScheduledPipeline,
+  SchedulerOptions,
+} from './scheduler/options.js';
+export { type HistoryOptions, type JobRef, Scheduler } from './scheduler/scheduler.js';
+export type { NamedSchedule, SchedulerEvent } from './scheduler/state.js';
+export type { JobStatus } from './scheduler/system-tables.js';

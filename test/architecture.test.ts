@@ -5,8 +5,8 @@ import { filesUnder } from './support/helpers.js';
 
 const LAYERS = [
   ['base', 'model', 'ports'],
-  ['formats', 'infer', 'jsonpath', 'table', 'rdf', 'partition', 'dedupe', 'sql'],
-  ['work', 'store', 'rows', 'pipeline', 'sync'],
+  ['formats', 'infer', 'jsonpath', 'table', 'rdf', 'partition', 'dedupe', 'sql', 'cron'],
+  ['work', 'store', 'rows', 'pipeline', 'sync', 'scheduler'],
   ['adapters', 'testing'],
 ];
 const ROOT_ENTRY = 2;

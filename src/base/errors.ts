@@ -31,6 +31,17 @@ export type ErrorCode =
   | 'not-owner'
   | 'table-mismatch'
   | 'database-failed'
+  | 'invalid-cron-graph'
+  | 'missing-property'
+  | 'repeated-property'
+  | 'conflicting-properties'
+  | 'unknown-property'
+  | 'invalid-property'
+  | 'invalid-statement'
+  | 'not-allowed'
+  | 'job-failed'
+  | 'timed-out'
+  | 'aborted'
   | 'conflict'
   | 'cancelled'
   | 'not-found'
@@ -43,6 +54,7 @@ export type ErrorCode =
   | 'unexpected';
 
 export interface ErrorLocation {
+  readonly job?: string;
   readonly file?: string;
   /** The line, from 1, on which the record starts. */
   readonly line?: number;
@@ -90,8 +102,9 @@ export function messageOf(thrown: unknown): string {
   return thrown instanceof Error ? thrown.message : String(thrown);
 }
 
-function describePlace({ file, line, record, key, column, value }: ErrorLocation): string {
+function describePlace({ job, file, line, record, key, column, value }: ErrorLocation): string {
   return [
+    job !== undefined && `job ${quote(String(job))}`,
     file,
     line !== undefined && `line ${line}`,
     record !== undefined && `record ${record}`,

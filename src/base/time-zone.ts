@@ -2,6 +2,8 @@ import { SECONDS_PER_DAY } from './calendar.js';
 
 const OFFSET = /GMT(?:([+-])(\d\d):(\d\d)(?::(\d\d))?)?$/;
 
+const zones = new Map<string, TimeZone>();
+
 /** An IANA zone, for turning wall-clock times into instants. All numbers are seconds. */
 export class TimeZone {
   private readonly format: Intl.DateTimeFormat;
@@ -12,9 +14,16 @@ export class TimeZone {
     this.format = new Intl.DateTimeFormat('en-US', { timeZone: name, timeZoneName: 'longOffset' });
   }
 
+  /** Shared, since making one takes long. */
+  static named(name: string): TimeZone {
+    const key = name.toLowerCase();
+    if (!zones.has(key)) zones.set(key, new TimeZone(name));
+    return zones.get(key)!;
+  }
+
   static exists(name: string): boolean {
     try {
-      new TimeZone(name);
+      TimeZone.named(name);
       return true;
     } catch {
       return false;

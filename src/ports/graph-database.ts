@@ -9,8 +9,10 @@ export interface GraphDatabase {
   /** Whether readers see all of a `load` or none of it, and no other process can write meanwhile. */
   readonly loadsAtomically: boolean;
   select(query: string, signal?: AbortSignal): Outcome<Solution[]>;
-  /** It may be sent again if its reply is lost, so a repeat must do no harm. */
-  update(update: string, signal?: AbortSignal): Outcome<void>;
+  /** Gives all of the answer as Turtle, or else an error. */
+  construct(query: string, signal?: AbortSignal): Outcome<string>;
+  /** If its reply is lost it may be sent again, unless `isRepeatable` is false. */
+  update(update: string, signal?: AbortSignal, isRepeatable?: boolean): Outcome<void>;
   /** Adds the parts to a graph. Blank nodes of different parts are different, whatever their labels. */
   load(graph: string, parts: readonly PartReader[], signal?: AbortSignal): Outcome<void>;
 }

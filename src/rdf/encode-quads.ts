@@ -26,7 +26,7 @@ function blankLabel(label: string): string {
   return `_:${label.replace(/[^A-Za-z\d]/g, (char) => `_${char.charCodeAt(0).toString(16)}_`) || '_'}`;
 }
 
-function isQuad(value: RdfQuad | undefined): value is RdfQuad {
+export function isQuad(value: RdfQuad | undefined): value is RdfQuad {
   return (
     value?.subject?.termType !== undefined &&
     value.predicate?.termType !== undefined &&

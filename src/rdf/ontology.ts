@@ -28,7 +28,6 @@ function describeObject(object: ObjectPlan, column: Column): [string, string] {
 
 /** An OWL ontology of the classes and properties that a plan writes, in a graph of its own IRI. */
 export function deriveOntology({ root, nodes, prefixes }: GraphPlan, label: string): Ontology {
-  const iri = root.namespace;
   const classes = nodes.flatMap(({ classIri, entity }) =>
     about(classIri, [
       [RDF_TYPE, named(`${OWL}Class`)],
@@ -54,12 +53,18 @@ export function deriveOntology({ root, nodes, prefixes }: GraphPlan, label: stri
         ]);
       }),
   );
+  return ontologyOf(root.namespace, label, [...classes, ...properties], prefixes);
+}
+
+export function ontologyOf(
+  iri: string,
+  label: string,
+  terms: readonly RdfQuad[] = [],
+  prefixes: GraphPlan['prefixes'] = {},
+): Ontology {
   const header = about(iri, [
     [RDF_TYPE, named(`${OWL}Ontology`)],
     [`${RDFS}label`, literal(label)],
   ]);
-  return {
-    iri,
-    trig: toTrig(iri, [...header, ...classes, ...properties], { '': iri, ...prefixes }),
-  };
+  return { iri, trig: toTrig(iri, [...header, ...terms], { '': iri, ...prefixes }) };
 }

@@ -60,6 +60,10 @@ export function manifestPath(name: DataSetName, sequence: number): string {
   return `${catalogFolder(name)}/${numbered(sequence)}`;
 }
 
+export function journalPath(folder: string, sequence: number): string {
+  return `${folder}/${numbered(sequence)}`;
+}
+
 export function sequenceOf(fileName: string): number | undefined {
   return /^\d{10}\.json$/.test(fileName) ? parseInt(fileName, 10) : undefined;
 }

@@ -24,6 +24,7 @@ import { portableClock, portableCodec } from '../store/portable.js';
 import type { AvroSchema } from '../table/parse-schema.js';
 import type { Interrupt } from '../work/interrupt.js';
 import { oneAtATime } from '../work/one-at-a-time.js';
+import { LONGEST_TIMER } from '../work/timer.js';
 import { checkDestination, checkOwner } from './errors.js';
 import { gathered, type Gathering } from './gathered.js';
 
@@ -67,7 +68,7 @@ const definitionRules = optionsOf<IngestorDefinition>({
   records: v.optional(v.string()),
   csv: v.optional(csvOptions),
   batchSize: v.optional(wholeNumber(1)),
-  maxWaitMillis: v.optional(v.pipe(wholeNumber(0), v.maxValue(2 ** 31 - 1))),
+  maxWaitMillis: v.optional(v.pipe(wholeNumber(0), v.maxValue(LONGEST_TIMER))),
   takeOver: v.optional(v.boolean()),
 });
 const token = v.union([nameRule, v.number(), v.bigint()], 'must be a text or a number.');

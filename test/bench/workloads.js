@@ -108,6 +108,16 @@ export const WORKLOADS = {
   sqlite: syncing('sqlite', 'integer', ROWS),
   duckdb: syncing('duckdb', 'integer', ROWS),
   'to-parquet': syncing('parquet', 'integer', ROWS),
+  '10000-jobs': {
+    rows: 10_000,
+    extension: 'none',
+    entries: ['first start', 'restart'].map((label, restarts) => ({
+      engine: 'scheduler',
+      label,
+      writesNothing: true,
+      job: { restarts },
+    })),
+  },
   'dedupe-routes': {
     shape: 'repeats-integer',
     rows: ROWS,

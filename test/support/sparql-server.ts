@@ -11,8 +11,8 @@ export async function sparqlServer(intercept = (_, carryOut) => carryOut()) {
   const store = new oxigraph.Store();
   const requests = [];
 
-  function carryOut({ kind, body, graph }) {
-    if (kind === 'query') return { body: store.query(body, { results_format: 'json' }) };
+  function carryOut({ kind, body, graph, headers }) {
+    if (kind === 'query') return { body: store.query(body, { results_format: headers.accept }) };
     if (kind === 'update') store.update(body);
     else store.load(body, { format: 'ttl', to_graph_name: oxigraph.namedNode(graph) });
     return { status: 204 };

@@ -10,7 +10,7 @@ import { oneAtATime } from '../../work/one-at-a-time.js';
 
 /** What is used of a `Store` from the package oxigraph. */
 export interface OxigraphStore {
-  query(query: string): unknown;
+  query(query: string, options?: { results_format: string }): unknown;
   update(update: string): void;
   load(input: never, options: never): void;
 }
@@ -35,6 +35,8 @@ export function oxigraphDatabase(store: OxigraphStore): GraphDatabase {
     loadsAtomically: true,
     select: (query) =>
       call(() => (store.query(query) as Map<string, { value: string }>[]).map(solutionOf)),
+    construct: (query) =>
+      call(() => store.query(query, { results_format: 'application/n-triples' }) as string),
     update: (update) => call(() => store.update(update)),
     load(graph, readers) {
       const parts: Uint8Array[] = [];

@@ -13,7 +13,7 @@ import { graphDestination, type GraphOptions } from '../../sync/graph/graph-dest
 import { type Cut, cutPart, type Cutting } from './cut-part.js';
 import { type EndpointOptions, endpointRules } from './options.js';
 import { post, type Post } from './post.js';
-import { checkForVirtuoso, isVirtuoso } from './virtuoso.js';
+import { checkForVirtuoso, checkWhole, isVirtuoso } from './virtuoso.js';
 
 export type { EndpointOptions } from './options.js';
 
@@ -98,20 +98,27 @@ function databaseAt(options: EndpointOptions): GraphDatabase {
     });
   }
 
+  function ask(query: string, accept: string, signal?: AbortSignal): Outcome<string> {
+    const body = new URLSearchParams({ query }).toString();
+    const contentType = 'application/x-www-form-urlencoded';
+    return post(
+      { url: endpoint, contentType, body, accept, isRepeatable: true, signal },
+      options,
+    ).andThen(({ text, headers }) => {
+      toVirtuoso = isVirtuoso(headers);
+      return checkWhole(headers).map(() => text);
+    });
+  }
+
   return {
     loadsAtomically: false,
-    select(query, signal) {
-      const body = new URLSearchParams({ query }).toString();
-      const contentType = 'application/x-www-form-urlencoded';
-      return post({ url: endpoint, contentType, body, isRepeatable: true, signal }, options)
-        .andTee(({ headers }) => (toVirtuoso = isVirtuoso(headers)))
-        .andThen(({ text }) => solutionsIn(text));
-    },
-    update: (body, signal) =>
-      post(
-        { url: updateEndpoint, contentType: UPDATE, body, isRepeatable: true, signal },
-        options,
-      ).map(() => {}),
+    select: (query, signal) =>
+      ask(query, 'application/sparql-results+json', signal).andThen(solutionsIn),
+    construct: (query, signal) => ask(query, 'text/turtle', signal),
+    update: (body, signal, isRepeatable = true) =>
+      post({ url: updateEndpoint, contentType: UPDATE, body, isRepeatable, signal }, options).map(
+        () => {},
+      ),
     load: (graph, parts, signal) =>
       inTurn(parts, (read) => read().andThen((part) => loadPart(graph, part, signal))),
   };

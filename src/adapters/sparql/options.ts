@@ -1,6 +1,8 @@
 import * as v from 'valibot';
 import { callback, type OptionRules, wholeNumber } from '../../base/options.js';
 
+import { LONGEST_TIMER } from '../../work/timer.js';
+
 export type HeaderValues = Readonly<Record<string, string>>;
 
 export interface EndpointOptions {
@@ -24,7 +26,6 @@ export interface EndpointOptions {
 
 /** The updates that commit a sync take this much, with a long graph name. */
 const LEAST_REQUEST_BYTES = 4096;
-const LONGEST_TIMER = 2 ** 31 - 1;
 
 function isHttpUrl(given: unknown): boolean {
   if (!URL.canParse(String(given))) return false;

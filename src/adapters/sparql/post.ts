@@ -2,12 +2,14 @@ import { err, ok, type Result } from 'neverthrow';
 import { fail, LakeError, messageOf } from '../../base/errors.js';
 import { contained, type Outcome } from '../../base/results.js';
 import { checkSignal } from '../../sync/errors.js';
+import { realTimer } from '../../work/timer.js';
 import type { EndpointOptions } from './options.js';
 
 export interface Post {
   readonly url: string | URL;
   readonly contentType: string;
   readonly body: string;
+  readonly accept?: string;
   /** If not, it is sent again only after a reply which says that it was not carried out. */
   readonly isRepeatable: boolean;
   readonly signal: AbortSignal | undefined;
@@ -31,18 +33,6 @@ const LONGEST_SHOWN_REPLY = 300;
 const SHORTEST_SECRET = 4;
 const NOT_CARRIED_OUT = [408, 429, 503];
 const PERHAPS_CARRIED_OUT = [undefined, 502, 504];
-
-function sleep(millis: number, signal: AbortSignal | undefined): Promise<void> {
-  return new Promise((resolve) => {
-    const wake = (): void => {
-      clearTimeout(timer);
-      signal?.removeEventListener('abort', wake);
-      resolve();
-    };
-    const timer = setTimeout(wake, millis);
-    signal?.addEventListener('abort', wake);
-  });
-}
 
 function waitBefore(retry: number, { retryAfter }: Failure): number {
   const backOff = Math.min(FIRST_WAIT_MILLIS * 2 ** retry, LONGEST_WAIT_MILLIS);
@@ -101,14 +91,14 @@ async function headersOf({ headers }: EndpointOptions): Promise<Result<Headers, 
 }
 
 async function send(
-  { url, contentType, body, signal }: Post,
+  { url, contentType, body, accept = '*/*', signal }: Post,
   given: Headers,
   timeoutMillis: number,
   { fetch: request = fetch }: EndpointOptions,
 ): Promise<Result<Reply, Failure>> {
   const headers = new Headers(given);
   headers.set('content-type', contentType);
-  headers.set('accept', 'application/sparql-results+json, */*;q=0.1');
+  headers.set('accept', accept);
   const timeout = new AbortController();
   const late = new Error(`It took more than timeoutMillis, ${timeoutMillis}.`);
   const timer = setTimeout(() => timeout.abort(late), timeoutMillis);
@@ -150,7 +140,7 @@ export function post(request: Post, options: EndpointOptions): Outcome<Reply> {
         NOT_CARRIED_OUT.includes(status!) || (isRepeatable && PERHAPS_CARRIED_OUT.includes(status));
       if (!mayRepeat || retry === retries || wait > Math.max(timeoutMillis, LONGEST_WAIT_MILLIS))
         return err(errorOf(sent.error, new URL(request.url), headers.value));
-      await sleep(wait, signal);
+      await realTimer.sleep(wait, signal);
     }
   });
 }

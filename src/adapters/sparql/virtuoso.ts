@@ -19,6 +19,16 @@ export function isVirtuoso(headers: Headers): boolean {
   return headers.get('server')?.startsWith('Virtuoso') ?? false;
 }
 
+/** It answers 200 to a query that it has cut short, and says so only in a header. */
+export function checkWhole(headers: Headers): Result<void, LakeError> {
+  return headers.has('x-sparql-maxrows') || headers.get('x-sql-state') === 'S1TAT'
+    ? fail(
+        'database-failed',
+        "Virtuoso cut the answer short. Raise its ResultSetMaxRows, or its limit on a query's time.",
+      )
+    : ok();
+}
+
 /** The subject of the first statement that has such a literal. */
 function subjectWith(literal: RegExp, text: string): string | undefined {
   for (const { 1: found, index } of text.matchAll(literal)) {

@@ -1,0 +1,125 @@
+import { err, errAsync, ok, type Result } from 'neverthrow';
+import { fail, LakeError, messageOf, quote } from '../base/errors.js';
+import { attempt, contained, inTurn, type Outcome } from '../base/results.js';
+import { suggest } from '../base/suggest.js';
+import type { AnySource } from '../pipeline/write-source.js';
+import { baseOf, databaseOf } from './graph-access.js';
+import { exportGraph, load, refreshView, type Surroundings } from './graph-statements.js';
+import type { Handler, JobContext, ScheduledPipeline, SchedulerOptions } from './options.js';
+
+const NAME = String.raw`\s*<([^<>]*)>`;
+const form = (pattern: string): RegExp =>
+  new RegExp(String.raw`^${pattern.replaceAll(' ', String.raw`\s+`)}[\s;]*$`, 'i');
+
+const LOAD = form(
+  String.raw`LOAD( SILENT)?(?: WITH '\w+')?((?:\s*<(?:file|dir):[^<>]*>)+)(?:\s*INTO GRAPH${NAME})?`,
+);
+const REFRESH = form(`REFRESH VIEW${NAME}`);
+const RUN = form(String.raw`RUN PIPELINES?((?:[\s,]*<[^<>]*>)+)`);
+const EXPORT = form(String.raw`EXPORT GRAPH${NAME}\s*TO${NAME}`);
+const LOCAL_LOAD = /\bLOAD\b[^<]*<(?:file|dir):/i;
+const FORMS = 'REFRESH VIEW <name>, RUN PIPELINE <name>, EXPORT GRAPH <name> TO <model/entity>';
+const SPARQL = /^(?:#|(?:BASE|PREFIX|INSERT|DELETE|WITH|LOAD|CLEAR|CREATE|DROP|COPY|MOVE|ADD)\b)/i;
+
+function namesIn(list: string): string[] {
+  return Array.from(list.matchAll(/<([^<>]*)>/g), ([, name]) => name!);
+}
+
+function jobFailed(cause: unknown): LakeError {
+  return cause instanceof LakeError
+    ? cause
+    : new LakeError('job-failed', messageOf(cause), { cause });
+}
+
+function callHandler(handler: Handler, rest: string, context: JobContext): Outcome<unknown> {
+  return attempt(() => handler(rest, context), jobFailed).andThen((given) => {
+    const result = given as Result<unknown, unknown> | undefined;
+    return typeof result?.isErr === 'function' && result.isErr()
+      ? err(jobFailed(result.error))
+      : ok();
+  });
+}
+
+export function findPipeline(
+  name: string,
+  { pipelines = {} }: SchedulerOptions,
+): Result<ScheduledPipeline, LakeError> {
+  return Object.hasOwn(pipelines, name)
+    ? ok(pipelines[name]!)
+    : fail(
+        'invalid-statement',
+        `The scheduler has no pipeline ${quote(name)}. ${suggest(name, Object.keys(pipelines))}`,
+      );
+}
+
+/** The slot is the run's id, so its data commits once. A repeat still syncs. */
+function runPipeline(
+  { pipeline, source, destinations = [], options }: ScheduledPipeline,
+  context: JobContext,
+): Outcome<void> {
+  const { runId, signal } = context;
+  const given: AnySource =
+    typeof source === 'function' ? (progress) => source({ ...progress, ...context }) : source;
+  const run = (): Outcome<unknown> =>
+    contained(() => pipeline.run(given, { ...options?.(context), runId, signal }));
+  return run()
+    .orElse((error) => (error.code === 'conflict' ? run() : err(error)))
+    .andThen(() => eachOf(destinations, (destination) => pipeline.sync(destination, { signal })));
+}
+
+/** One failure does not hold the others back. It gives the first. */
+function eachOf<T>(items: readonly T[], step: (item: T) => Outcome<unknown>): Outcome<void> {
+  let first: LakeError | undefined;
+  return inTurn(items, (item) => step(item).orElse((error) => ok((first ??= error)))).andThen(() =>
+    first ? err(first) : ok(),
+  );
+}
+
+export function runStatement(given: string, around: Surroundings): Outcome<unknown> {
+  const { options, context } = around;
+  const statement = given.trim();
+  const [word = ''] = statement.split(/[\s<]/, 1);
+  const [, handler] =
+    Object.entries(options.handlers ?? {}).find(
+      ([name]) => name.toLowerCase() === word.toLowerCase(),
+    ) ?? [];
+  if (handler) return callHandler(handler, statement.slice(word.length).trim(), context);
+
+  const [loading, refreshing, running, exporting] = [LOAD, REFRESH, RUN, EXPORT].map((one) =>
+    one.exec(statement),
+  );
+  if (loading)
+    return load(namesIn(loading[2]!), loading[3], around).orElse((error) =>
+      loading[1] ? ok() : err(error),
+    );
+  if (refreshing) return refreshView(refreshing[1]!, around);
+  if (exporting) return exportGraph(exporting[1]!, exporting[2]!, around);
+  if (running)
+    return eachOf(namesIn(running[1]!), (name) =>
+      findPipeline(name, options).asyncAndThen((found) =>
+        runPipeline(found, context).mapErr(
+          (error) =>
+            new LakeError(error.code, `Pipeline ${quote(name)}: ${error.message}`, {
+              cause: error,
+            }),
+        ),
+      ),
+    );
+  if (LOCAL_LOAD.test(statement))
+    return errAsync(
+      new LakeError(
+        'not-allowed',
+        'A LOAD of local files has to be the whole statement, as in LOAD <file:/data/a.ttl> INTO GRAPH <g>.',
+      ),
+    );
+  if (!SPARQL.test(statement))
+    return errAsync(
+      new LakeError(
+        'invalid-statement',
+        `${quote(statement)} is not a SPARQL update, has no handler, and is none of ${FORMS}.`,
+      ),
+    );
+  return databaseOf(options).asyncAndThen((database) =>
+    database.update(`BASE <${baseOf(options)}>\n${statement}`, context.signal, false),
+  );
+}
