@@ -109,6 +109,7 @@ export function parseCron(given: string): CronExpression | Refusal {
 
   function isDay(day: number): boolean {
     const date = new Date(day * MILLIS_PER_DAY);
+    if (!months.includes(date.getUTCMonth() + 1)) return false;
     const isLast = (within: number): boolean =>
       new Date((day + within) * MILLIS_PER_DAY).getUTCMonth() !== date.getUTCMonth();
     const isWeekday = (weekday: unknown): boolean => Number(weekday) % 7 === date.getUTCDay();
@@ -120,10 +121,7 @@ export function parseCron(given: string): CronExpression | Refusal {
           isWeekday(weekday) &&
           (nth ? Math.ceil(date.getUTCDate() / 7) === Number(nth) : isLast(7)),
       );
-    return (
-      months.includes(date.getUTCMonth() + 1) &&
-      (takesEither ? byDate || byWeekday : byDate && byWeekday)
-    );
+    return takesEither ? byDate || byWeekday : byDate && byWeekday;
   }
 
   function next(after: number): number {
@@ -136,7 +134,8 @@ export function parseCron(given: string): CronExpression | Refusal {
     return Infinity;
   }
 
-  return next(0) === Infinity
+  // Only a date that some months lack can fail to come.
+  return days[0]! > 28 && next(0) === Infinity
     ? new Refusal('There is no such day.')
     : { isHourly: hours.length === 24, next };
 }

@@ -115,7 +115,8 @@ export function readJob(
   { keys, nameOf, required }: Vocabulary,
   mistakes: LakeError[],
 ): CronJob {
-  const job: Record<string, unknown> = { ...identity };
+  const job: Record<string, unknown> = { name: identity.name };
+  if (identity.graph !== undefined) job.graph = identity.graph;
   const refuse = (code: ErrorCode, reason: string): unknown =>
     mistakes.push(new LakeError(code, reason, { location: { job: identity.name } }));
   for (const [name, texts] of properties) {
@@ -139,5 +140,6 @@ export function readJob(
     refuse('missing-property', `Add one of ${TIMINGS.map(nameOf).join(', ')}.`);
   if (timings.length > 1)
     refuse('conflicting-properties', `It has ${timings.join(' and ')}. Keep one.`);
-  return { errorPolicy: 'Ignore', ...job } as unknown as CronJob;
+  job.errorPolicy ??= 'Ignore';
+  return job as unknown as CronJob;
 }

@@ -85,12 +85,12 @@ export class CronSources {
 
   private parse(source: string, text: string): Outcome<Loaded> {
     const base = baseOf(this.options);
-    const short = (name: string): string =>
-      name.startsWith(base) ? name.slice(base.length) : name;
+    const short = (job: CronJob): CronJob =>
+      job.name.startsWith(base) ? { ...job, name: job.name.slice(base.length) } : job;
     return CronGraphParser.parse(text).asyncAndThen((jobs) =>
       okAsync({
         text,
-        jobs: jobs.map((job) => new PlannedJob({ ...job, name: short(job.name) }, source)),
+        jobs: jobs.map((job) => new PlannedJob(short(job), source)),
       }),
     );
   }
