@@ -10,21 +10,29 @@ const XSD_PREFIX: readonly Token[] = [
   { type: 'IRI', value: XSD, line: 1 },
 ];
 
-/** Mends AnzoGraph's Turtle in its tokens. In the text, the same edits could reach into a literal. */
-function mended(tokens: readonly Token[]): Token[] {
-  const kept = tokens.filter(
-    (token, index) => token.type !== '.' || tokens[index - 3]?.type !== 'PREFIX',
-  );
-  for (const token of kept)
+/** N3 does not document this method, nor the parser's `lexer` option. The tests of the vendor's Turtle pin both. */
+interface StreamingLexer {
+  _tokenizeString(text: string, take: (error: Error | null, token: Token) => void): void;
+}
+
+/** Mends AnzoGraph's Turtle token by token. In the text, the same edits could reach into a literal. */
+function eachMendedToken(text: string, take: (token: Token) => unknown): void {
+  let sincePrefix = Infinity;
+  let goesOn = XSD_PREFIX.every(take);
+  (new Lexer({ n3: false }) as unknown as StreamingLexer)._tokenizeString(text, (error, token) => {
+    if (error && goesOn) throw error;
+    if (!goesOn) return;
+    sincePrefix = token.type === 'PREFIX' ? 0 : sincePrefix + 1;
     if (token.type === 'type' && token.prefix === 'xsd')
       token.value = token.value!.replace(/^:/, '');
-  return [...XSD_PREFIX, ...kept];
+    if (token.type !== '.' || sincePrefix !== XSD_PREFIX.length) goesOn = Boolean(take(token));
+  });
 }
 
 /** Turtle or TriG. It also takes a dot after PREFIX, and `xsd:` undeclared or with two colons. */
 export const parseTurtle = Result.fromThrowable(
   (text: string, baseIRI?: string): RdfQuad[] => {
-    const tokens = mended(new Lexer({ n3: false }).tokenize(text));
+    const tokens = { every: (take: (token: Token) => unknown) => eachMendedToken(text, take) };
     const options = { format: 'application/trig', baseIRI, lexer: { tokenize: () => tokens } };
     return new Parser(options).parse(text);
   },

@@ -1,5 +1,5 @@
 import { brotliDecompressSync, gunzipSync } from 'node:zlib';
-import type { AsyncBuffer, Compressors, DecodedArray, FileMetaData } from 'hyparquet';
+import type { AsyncBuffer, Compressors } from 'hyparquet';
 
 import { ByteBuffer } from '../../base/byte-buffer.js';
 import { CHUNK_BYTES, type Chunks } from '../../base/chunks.js';
@@ -11,9 +11,8 @@ import { appendInt, appendWithLength } from '../../formats/stored-rows/varints.j
 import type { OpenFile } from '../../ports/source.js';
 import { inQueue } from '../../work/one-at-a-time.js';
 import { columnTypes } from './avro-types.js';
+import { EncodedColumn, type Reader } from './encoded-column.js';
 import { loadReader } from './peer.js';
-
-type Reader = typeof import('hyparquet');
 
 export function bufferOver(open: OpenFile, size: number): AsyncBuffer {
   return {
@@ -38,33 +37,6 @@ async function compressors(): Promise<Compressors> {
   };
 }
 
-/** The values of each column, for one row group. */
-async function readGroup(
-  reader: Reader,
-  options: { file: AsyncBuffer; metadata: FileMetaData; compressors: Compressors },
-  names: readonly string[],
-  rowStart: number,
-  rowEnd: number,
-): Promise<ArrayLike<unknown>[]> {
-  const columns = new Map<string, { [row: number]: unknown; length: number }>();
-  const place = (name: string, values: DecodedArray, first: number): void => {
-    // Numbers stay in their typed array, where they cost the collector nothing.
-    if (values.length === rowEnd - rowStart) return void columns.set(name, values);
-    const column = columns.get(name) ?? new Array<unknown>(rowEnd - rowStart);
-    columns.set(name, column);
-    for (let index = 0; index < values.length; index++) column[first + index] = values[index];
-  };
-  await reader.parquetRead({
-    ...options,
-    rowStart,
-    rowEnd,
-    utf8: false,
-    parsers: { timestampFromNanoseconds: (nanos) => nanos },
-    onChunk: (chunk) => place(chunk.columnName, chunk.columnData, chunk.rowStart - rowStart),
-  });
-  return names.map((name) => columns.get(name)!);
-}
-
 async function* blocksOf(
   reader: Reader,
   file: AsyncBuffer,
@@ -74,25 +46,27 @@ async function* blocksOf(
   const metadata = await reader.parquetMetadataAsync(file, { geoparquet: false });
   const tree = reader.parquetSchema(metadata);
   const { schema, columns: types } = columnTypes(tree);
-  const names = tree.children.map(({ element }) => element.name);
-  const options = { file, metadata, compressors: await compressors() };
+  const columns = tree.children.map(
+    ({ element }, index) => new EncodedColumn(element.name, types[index]!),
+  );
+  const options = { file, compressors: await compressors() };
   const sync = crypto.getRandomValues(new Uint8Array(SYNC_BYTES));
   yield containerHeader(schema, sync);
 
   const [rows, block] = [new ByteBuffer(), new ByteBuffer()];
   let start = 0;
-  for (const { num_rows: size } of metadata.row_groups) {
-    const count = Number(size);
+  for (const group of metadata.row_groups) {
+    const count = Number(group.num_rows);
     // The groups are shared out as if the rows lay evenly over the file.
     const place = Math.floor(((start + count / 2) / Number(metadata.num_rows)) * file.byteLength);
     start += count;
     if (count === 0 || place < from || place >= to) continue;
-    const columns = await readGroup(reader, options, names, start - count, start);
+    const only = { ...metadata, num_rows: group.num_rows, row_groups: [group] };
+    for (const column of columns) await column.read(reader, { ...options, metadata: only });
     for (let row = 0; row < count; rows.length = block.length = 0) {
       const first = row;
       for (; row < count && rows.length < CHUNK_BYTES; row++)
-        for (let index = 0; index < types.length; index++)
-          types[index]!.append(rows, columns[index]![row] as never);
+        for (const column of columns) column.copy(row, rows);
       appendInt(block, row - first);
       appendWithLength(block, rows.filled());
       block.append(sync);
