@@ -45,7 +45,7 @@ function valuesIn(items: readonly string[], { name, least, most }: CronField): n
     const to = Number(last ?? ((all ?? by) ? most : from));
     if (!isRange || from < least || to > most || from > to || step < 1 || step > most)
       return new Refusal(
-        `${quote(item)} does not fit the ${name}, which is from ${least} to ${most}, in steps of at most ${most}.`,
+        `${quote(item)} does not fit the ${name}, whose ranges go upward from ${least} to ${most}, in steps of at most ${most}.`,
       );
     for (let value = from; value <= to; value += step) values.add(value);
   }
@@ -59,7 +59,7 @@ function itemsIn(text: string, { least, words }: CronField): string[] {
   };
   return text
     .replace(/[a-z]{3}/g, number)
-    .replace(/(?<=^[1-6]|,[1-6])-0$/, words?.startsWith('sun') ? '-7' : '-0')
+    .replace(/(?<=^[1-6]|,[1-6])-0(?=,|$)/g, words?.startsWith('sun') ? '-7' : '-0')
     .split(',');
 }
 

@@ -19,6 +19,9 @@ interface Subject {
 
 const PREFIXES = Object.entries(NAMESPACES);
 
+/** Under a mistyped prefix, a graph would seem to have no jobs. */
+const NEAR_MISS = /anzo.*Statement$/i;
+
 /** A subject is a job if it has any property in either namespace. Other triples are passed over. */
 function jobsIn(quads: readonly RdfQuad[]): Result<CronJob[], LakeError> {
   if (!quads.every(isQuad))
@@ -27,7 +30,15 @@ function jobsIn(quads: readonly RdfQuad[]): Result<CronJob[], LakeError> {
   const mistakes: LakeError[] = [];
   for (const { subject, predicate, object, graph } of quads) {
     const [prefix, namespace] = PREFIXES.find(([, iri]) => predicate.value.startsWith(iri)) ?? [];
-    if (namespace === undefined) continue;
+    if (namespace === undefined) {
+      if (NEAR_MISS.test(predicate.value))
+        return fail(
+          'unknown-property',
+          `${quote(predicate.value)} is not a property of a job. The prefix azg: has to be <${NAMESPACES.azg}>.`,
+          { location: { job: subject.value } },
+        );
+      continue;
+    }
     const key = `${graph?.value ?? ''} ${subject.value}`;
     if (!subjects.has(key)) {
       const identity = { name: subject.value, ...(graph?.value && { graph: graph.value }) };
@@ -55,7 +66,8 @@ function isName(name: unknown): boolean {
   return (
     typeof name === 'string' &&
     name !== '' &&
-    (isAbsoluteIri(name) || (!/^[^/]*:/.test(name) && isAbsoluteIri(`a:/${name}`)))
+    (isAbsoluteIri(name) ||
+      (!/^[^/]*:|(?:^|\/)\.\.?(?:\/|$)/.test(name) && isAbsoluteIri(`a:/${name}`)))
   );
 }
 
@@ -77,10 +89,16 @@ export function checkJobs(given: Iterable<CronJob>): Result<CronJob[], LakeError
       const texts = Object.entries(
         rest as Record<string, string | number | boolean | Date | undefined>,
       ).flatMap(([key, value]) =>
-        value === undefined
+        value === undefined || value === null
           ? []
           : [[key, [value instanceof Date ? String(value.toJSON()) : String(value)]] as const],
       );
+      if (
+        Object.values(rest).some(
+          (value: unknown) => typeof value === 'object' && value && !(value instanceof Date),
+        )
+      )
+        refuse('A value is an object. Give texts, numbers, booleans and Dates.');
       if (!texts.every(([, [text]]) => isWellFormed(text))) refuse('A text has a lone surrogate.');
       return readJob(
         { name, ...(graph !== undefined && { graph }) },

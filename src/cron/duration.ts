@@ -36,7 +36,9 @@ function amountsIn(text: string): number[] | undefined {
 export function parseDuration(text: string): Duration | Refusal {
   const amounts = amountsIn(text.trim());
   if (amounts === undefined)
-    return new Refusal('Write a duration such as "P1D", "PT15M" or "1Day".');
+    return new Refusal(
+      'Write a duration such as "P1D", "PT15M" or "1Day". The words are year, month, week, day, hour, minute and second.',
+    );
   const [years, months, weeks, days, hours, minutes, seconds] = amounts as [
     number,
     number,

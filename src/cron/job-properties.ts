@@ -140,6 +140,11 @@ export function readJob(
     refuse('missing-property', `Add one of ${TIMINGS.map(nameOf).join(', ')}.`);
   if (timings.length > 1)
     refuse('conflicting-properties', `It has ${timings.join(' and ')}. Keep one.`);
+  if (job.missedRuns === 'CatchUp' && job.overlap === 'Skip')
+    refuse(
+      'conflicting-properties',
+      `Its ${nameOf('overlap')} would skip the runs that it is to catch up. Use "Wait".`,
+    );
   job.errorPolicy ??= 'Ignore';
   return job as unknown as CronJob;
 }

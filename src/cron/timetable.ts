@@ -8,6 +8,7 @@ import {
   instantFor,
   instantsAt,
   offsetAt,
+  offsetsCloseTo,
   offsetsNear,
   onCalendar,
 } from './wall-clock.js';
@@ -58,9 +59,9 @@ function byExpression(zone: TimeZone, expression: CronExpression): Timetable {
   return (after) => {
     let first = Infinity;
     // Around a clock change, a later wall-clock time can be an earlier instant.
-    for (let wallClock = after + offsetsNear(zone, after)[0]; ;) {
+    for (let wallClock = after + offsetsCloseTo(zone, after)[0]; ;) {
       wallClock = expression.next(wallClock);
-      const [least, most] = offsetsNear(zone, wallClock);
+      const [least, most] = offsetsCloseTo(zone, wallClock - offsetsNear(zone, wallClock)[0]);
       if (wallClock - most >= first) return first;
       const instants = expression.isHourly
         ? instantsAt(zone, wallClock)

@@ -18,6 +18,16 @@ export function offsetsNear(zone: TimeZone, time: number): [number, number] {
   return [Math.min(before, after) * 1000, Math.max(before, after) * 1000];
 }
 
+/** The same within a few hours of an instant. */
+export function offsetsCloseTo(zone: TimeZone, instant: number): [number, number] {
+  const [least, most] = offsetsNear(zone, instant);
+  const reach = 2 * (most - least);
+  const offset = reach === 0 ? least : offsetAt(zone, instant - reach);
+  return reach === 0 || offset === offsetAt(zone, instant + reach)
+    ? [offset, offset]
+    : [least, most];
+}
+
 /** The instants at which the clocks show this time, in order: none in a gap, and two if it repeats. */
 export function instantsAt(zone: TimeZone, wallClock: number): number[] {
   const [least, most] = offsetsNear(zone, wallClock);

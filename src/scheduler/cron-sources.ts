@@ -1,10 +1,11 @@
 import { ok, okAsync } from 'neverthrow';
-import type { LakeError } from '../base/errors.js';
+import { LakeError, quote } from '../base/errors.js';
 import { checkOptions } from '../base/options.js';
-import { attempt, type Outcome } from '../base/results.js';
+import { attempt, contained, type Outcome } from '../base/results.js';
 import { CronGraphParser } from '../cron/cron-graph-parser.js';
 import type { CronJob } from '../cron/job.js';
 import type { CronSource } from '../ports/scheduling.js';
+import { Interrupt } from '../work/interrupt.js';
 import { graphList, type SchedulerOptions } from './options.js';
 import { PlannedJob } from './planned-job.js';
 import { baseOf, databaseOf, graphText, iriOf } from './graph-access.js';
@@ -13,7 +14,7 @@ import { baseOf, databaseOf, graphText, iriOf } from './graph-access.js';
 const IN_CODE = 'code';
 
 interface Loaded {
-  /** What was last read, good or bad. */
+  /** What the jobs were read from. */
   readonly text?: string;
   readonly problem?: string;
   readonly jobs: readonly PlannedJob[];
@@ -22,8 +23,19 @@ interface Loaded {
 /** What a recheck found. */
 export interface News {
   /** The sources that have other jobs now, and have any. */
-  readonly changed: readonly string[];
-  readonly problems: readonly { readonly graph?: string; readonly error: LakeError }[];
+  readonly changed: string[];
+  readonly problems: { readonly graph?: string; readonly error: LakeError }[];
+}
+
+function repeated(names: readonly string[], what: string): LakeError | undefined {
+  const seen = new Set<string>();
+  const name = names.find((one) => seen.size === seen.add(one).size);
+  return name === undefined
+    ? undefined
+    : new LakeError(
+        'invalid-cron-graph',
+        `Two ${what} are named ${quote(name)}, and only one is run. Rename one; cronFile takes a name.`,
+      );
 }
 
 /** The last good jobs of each cron graph. */
@@ -47,40 +59,60 @@ export class CronSources {
   /** Each problem is told once, until it changes. */
   async recheck(signal?: AbortSignal): Promise<News> {
     const { graphs = [] } = this.options;
-    const news = {
+    const news: News = {
       changed: this.isNew && this.own.length > 0 ? [IN_CODE] : [],
-      problems: [] as News['problems'][number][],
+      problems: [],
     };
     this.isNew = false;
-    const list = await attempt(() => (typeof graphs === 'function' ? graphs() : graphs)).andThen(
-      (given) => checkOptions(graphList, given),
-    );
-    if (list.isErr() && list.error.message !== this.listProblem)
-      news.problems.push({ error: list.error });
-    this.listProblem = list.isErr() ? list.error.message : undefined;
-    if (list.isErr()) return news;
-
-    const loaded = new Map<string, Loaded>();
-    for (const source of list.value.map((one) =>
-      typeof one === 'string' ? this.inDatabase(one, signal) : one,
-    )) {
-      const before = this.loaded.get(source.name) ?? { jobs: [] };
-      const read = await attempt(() => source.read())
-        .andThen((outcome) => outcome)
-        .andThen((text = '') =>
-          text === before.text ? ok(before) : this.parse(source.name, text),
+    const interrupt = new Interrupt(signal);
+    const problem = await interrupt
+      .race(attempt(() => (typeof graphs === 'function' ? graphs() : graphs)))
+      .andThen((given) => checkOptions(graphList, given))
+      .map((list) =>
+        list.map((one) => (typeof one === 'string' ? this.inDatabase(one, signal) : one)),
+      )
+      .map(async (sources) => {
+        const loaded = new Map<string, Loaded>();
+        for (const source of sources)
+          if (!loaded.has(source.name))
+            loaded.set(source.name, await this.read(source, interrupt, news));
+        this.loaded = loaded;
+        return (
+          repeated(
+            sources.map(({ name }) => name),
+            'cron graphs',
+          ) ??
+          repeated(
+            this.jobs.map(({ key }) => key),
+            'jobs',
+          )
         );
-      if (read.isErr() && read.error.message !== before.problem && !signal?.aborted)
-        news.problems.push({ graph: source.name, error: read.error });
-      const now = read.match(
-        (good): Loaded => ({ ...good, problem: undefined }),
-        ({ message }) => ({ ...before, problem: message }),
+      })
+      .match(
+        (error) => error,
+        (error) => error,
       );
-      if (now.jobs !== before.jobs && now.jobs.length > 0) news.changed.push(source.name);
-      loaded.set(source.name, now);
-    }
-    this.loaded = loaded;
+    interrupt.release();
+    if (problem && problem.message !== this.listProblem && !signal?.aborted)
+      news.problems.push({ error: problem });
+    this.listProblem = problem?.message;
     return news;
+  }
+
+  private async read(source: CronSource, interrupt: Interrupt, news: News): Promise<Loaded> {
+    const before = this.loaded.get(source.name) ?? { jobs: [] };
+    const read = await interrupt
+      .race(contained(() => source.read()))
+      .andThen((text = '') => (text === before.text ? ok(before) : this.parse(source.name, text)));
+    if (read.isOk()) {
+      if (read.value.jobs !== before.jobs && read.value.jobs.length > 0)
+        news.changed.push(source.name);
+      return { ...read.value, problem: undefined };
+    }
+    const { error } = read;
+    if (error.message !== before.problem && error.code !== 'cancelled')
+      news.problems.push({ graph: source.name, error });
+    return { ...before, problem: error.message };
   }
 
   private parse(source: string, text: string): Outcome<Loaded> {

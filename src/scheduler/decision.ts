@@ -93,8 +93,9 @@ export class Decision implements Draft {
   /** Opens a slot for now, which its timetable does not have. */
   trigger(planned: PlannedJob): void {
     const { open, cursor } = this.stateOf(planned.key)!;
-    // A slot is part of a run's id, so it must differ from all before it.
-    const slot = Math.max(this.now, cursor + 1, ...open.map((one) => one.slot + 1));
+    // A slot is part of a run's id, so it must differ from all before it, and from the timetable's own.
+    const free = Math.max(this.now, cursor + 1, ...open.map((one) => one.slot + 1));
+    const slot = planned.timetable(free - 1) === free ? free + 1 : free;
     const due = planned.nextAfter(cursor) <= slot && planned.job.delay === undefined;
     this.update(planned, {
       open: [...open, { slot, attempt: 1, until: this.now }],
@@ -111,7 +112,7 @@ export class Decision implements Draft {
       const next = nextSlot(planned, state);
       if (next > now) return;
       const isSkippedForOverlap = overlap === 'Skip' && state.open.length > 0;
-      const takesEach = delay !== undefined || (missedRuns === 'CatchUp' && !isSkippedForOverlap);
+      const takesEach = delay !== undefined || missedRuns === 'CatchUp';
       const slot = takesEach ? next : lastUpTo(planned.timetable, next, now);
       if (isSkippedForOverlap || (missedRuns === 'Skip' && slot < now - GRACE_MILLIS)) {
         this.note('skip', { planned, slot });
@@ -123,7 +124,6 @@ export class Decision implements Draft {
           open: isOpen ? state.open : [...state.open, { slot, attempt: 1, until: slot }],
         });
       }
-      if (overlap === 'Skip') return;
     }
   }
 
@@ -163,11 +163,14 @@ export class Decision implements Draft {
     if (this.own(attempt)) this.replace(attempt, { owner: undefined, until: this.now });
   }
 
-  finish(attempt: Attempt, error: LakeError | undefined): void {
+  /** `current` is the job as it is defined now, if it still is. */
+  finish(attempt: Attempt, error: LakeError | undefined, current: PlannedJob | undefined): void {
     const { planned } = attempt;
     const { job } = planned;
     this.note(error ? 'failure' : 'success', attempt, error);
     if (!this.own(attempt)) return;
+    // Slots may have come unnoticed, if the run blocked the event loop.
+    if (current?.job.overlap === 'Skip') this.openDue(current);
     if (error && attempt.attempt <= planned.retries) {
       const until = planned.later(this.now, job.retryInterval ?? DEFAULT_RETRY_INTERVAL);
       this.replace(attempt, { attempt: attempt.attempt + 1, owner: undefined, until });
@@ -178,8 +181,9 @@ export class Decision implements Draft {
       open: open.filter(({ slot }) => slot !== attempt.slot),
       cursor: job.delay === undefined ? cursor : Math.max(cursor, this.now),
     });
-    if (error && job.errorPolicy === 'Disable') {
-      this.update(planned, { disabledAs: planned.text });
+    if (error && job.errorPolicy === 'Disable' && current?.text === planned.text) {
+      const running = this.stateOf(planned.key)!.open.filter(({ owner }) => owner);
+      this.update(planned, { disabledAs: planned.text, open: running });
       this.note('disable', attempt);
     } else if (error && job.errorPolicy === 'AbortDatabase') {
       this.abortedBy ??= error.at({ job: job.name });

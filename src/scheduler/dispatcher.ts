@@ -23,6 +23,7 @@ export class Dispatcher {
   private rechecking: Promise<unknown> | undefined;
   private recheckAt: number;
   private abortedBy: LakeError | undefined;
+  private cancels = false;
   private idlers: (() => void)[] = [];
 
   constructor(
@@ -37,12 +38,17 @@ export class Dispatcher {
     this.ended = this.loop().finally(() => this.releaseIdlers());
   }
 
+  get isStopping(): boolean {
+    return this.stopping.signal.aborted;
+  }
+
   wake(): void {
     this.alarm.abort();
   }
 
   stop(cancels: boolean): void {
     this.stopping.abort();
+    this.cancels ||= cancels;
     if (cancels) for (const job of this.running) job.cancel();
     this.wake();
   }
@@ -65,6 +71,8 @@ export class Dispatcher {
     const { clock, running, stopping } = this;
     for (;;) {
       const { signal } = (this.alarm = new AbortController());
+      // The clock may have been set back.
+      this.recheckAt = Math.min(this.recheckAt, this.nextRecheck());
       if (clock.now() >= this.recheckAt && !stopping.signal.aborted) this.recheck();
       const ticked = await this.tick();
       if (ticked.isErr()) this.book.report(ticked.error);
@@ -74,12 +82,15 @@ export class Dispatcher {
         await this.rechecking;
         return this.abortedBy ? err(this.abortedBy) : ticked;
       }
-      const wait = ticked.isErr() ? WAIT_AFTER_A_STORE_FAILURE : this.nextWake() - clock.now();
+      const wait = ticked.isErr()
+        ? Math.min(WAIT_AFTER_A_STORE_FAILURE, this.leaseMillis / 6)
+        : this.nextWake() - clock.now();
       if (wait <= 0 || signal.aborted) {
         await this.store.ports.clock.pause();
         continue;
       }
-      if (running.size === 0 && this.rechecking === undefined) this.releaseIdlers();
+      if ([...running].every(({ ending }) => ending) && this.rechecking === undefined)
+        this.releaseIdlers();
       await clock.sleep(Math.min(wait, this.nextRecheck() - clock.now()), signal);
     }
   }
@@ -122,13 +133,18 @@ export class Dispatcher {
 
   private decide(decision: Decision, ended: readonly RunningJob[]): void {
     const { running, leaseMillis } = this;
+    const jobs = this.book.jobs.filter(({ key }) => decision.stateOf(key));
     for (const { attempt, ending } of running) {
       if (ending === undefined) decision.renew(attempt, leaseMillis);
       else if (ending.isCancelled) decision.release(attempt);
-      else decision.finish(attempt, ending.error);
+      else
+        decision.finish(
+          attempt,
+          ending.error,
+          jobs.find(({ key }) => key === attempt.planned.key),
+        );
     }
     if (this.stopping.signal.aborted || decision.abortedBy) return;
-    const jobs = this.book.jobs.filter(({ key }) => decision.stateOf(key));
     for (const planned of jobs) decision.openDue(planned);
     decision.claim(jobs, this.mostJobs - running.size + ended.length, leaseMillis, (attempt) =>
       this.isRunning(attempt),
@@ -143,7 +159,7 @@ export class Dispatcher {
   }
 
   private start(attempt: Attempt): void {
-    const job = new RunningJob(attempt, this.store, this.options, this.clock);
+    const job = new RunningJob(attempt, this.store, this.options, this.clock, this.cancels);
     this.running.add(job);
     void job.ended.then(() => this.wake());
   }

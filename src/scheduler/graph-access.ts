@@ -23,7 +23,10 @@ export function iriOf(name: string, options: SchedulerOptions): Result<string, L
 export function databaseOf({ database }: SchedulerOptions): Result<GraphDatabase, LakeError> {
   return database
     ? ok(database)
-    : fail('invalid-options', 'This needs a graph database. Give the scheduler a "database".');
+    : fail(
+        'invalid-options',
+        'This needs a graph database. Give the scheduler a "database". A cron graph in a file is cronFile(path).',
+      );
 }
 
 /** All of a graph, as Turtle. */

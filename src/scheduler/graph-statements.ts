@@ -52,7 +52,7 @@ function loadFile(
 
 /** Adds files to a graph, or to those that they name. */
 export function load(
-  sources: readonly string[],
+  source: string,
   into: string | undefined,
   around: Surroundings,
 ): Outcome<void> {
@@ -63,16 +63,14 @@ export function load(
         'not-allowed',
         'LOAD may read no file. Give the scheduler "files": allowedFolders([…]).',
       );
-    for (const source of sources) {
-      const path = yield* pathOf(source);
-      const paths = /^dir:/i.test(source)
-        ? (yield* files.list(path)).filter((name) => RDF_FILE.test(name))
-        : [path];
-      if (paths.length === 0)
-        return fail('no-input', `The folder ${quote(path)} has no .ttl, .trig or .nt file.`);
-      yield* inTurn(paths, (one) => loadFile(one, into, around));
-    }
-    return ok();
+
+    const path = yield* pathOf(source);
+    const paths = /^dir:/i.test(source)
+      ? (yield* files.list(path)).filter((name) => RDF_FILE.test(name))
+      : [path];
+    if (paths.length === 0)
+      return fail('no-input', `The folder ${quote(path)} has no .ttl, .trig or .nt file.`);
+    return inTurn(paths, (one) => loadFile(one, into, around));
   });
 }
 
@@ -137,8 +135,11 @@ export function exportGraph(
             return ok();
           const graph = yield* iriOf(name, options);
           const text = yield* graphText(yield* databaseOf(options), graph, context.signal);
+          const quads = yield* parseTurtle(text);
+          if (quads.length === 0)
+            return fail('no-input', `The graph <${graph}> is absent or empty.`);
           const parts = run.openParts();
-          yield* parts.write(yield* parseTurtle(text).andThen((quads) => encodeQuads(quads, {})));
+          yield* parts.write(yield* encodeQuads(quads, {}));
           const files = yield* parts.finish();
           yield* run.commit({
             files,

@@ -5,7 +5,7 @@ import type { CronJob } from '../cron/job.js';
 import type { Timer } from '../ports/scheduling.js';
 import type { DataStore } from '../store/data-store.js';
 import { oneAtATime } from '../work/one-at-a-time.js';
-import { CronSources } from './cron-sources.js';
+import { CronSources, type News } from './cron-sources.js';
 import { Decision } from './decision.js';
 import { Journal } from './journal.js';
 import type { SchedulerOptions } from './options.js';
@@ -24,6 +24,7 @@ export class JobBook {
   private defined: readonly PlannedJob[] = [];
   /** The sources whose jobs the journal has yet to take in. */
   private readonly unregistered = new Set<string>();
+  private readonly untold: News['problems'] = [];
 
   constructor(
     store: DataStore,
@@ -60,40 +61,61 @@ export class JobBook {
   decide(work: (decision: Decision) => void): Outcome<Decision> {
     return this.journal
       .transact(() => {
-        const decision = new Decision(this.journal.states, this.process, this.clock.now());
+        const decision = this.draft();
         work(decision);
         return decision;
       })
       .andTee(({ events }) => this.tell(events));
   }
 
-  /** Reads the cron graphs again. The state of a graph that is absent or empty is kept for its return. */
+  /** Reads the cron graphs and the journal, and changes nothing that other processes see. */
+  read(): Outcome<void> {
+    return oneAtATime(this.sources, () =>
+      this.readSources().map((jobs) => void (this.defined = [...jobs.values()])),
+    ).andThen(() => this.journal.refresh());
+  }
+
+  /** Makes this process's jobs the journal's. A pause, and the state of a graph that is absent or empty, are kept for a return. */
   recheck(signal?: AbortSignal): Outcome<void> {
-    const { sources, unregistered } = this;
-    return oneAtATime(sources, () =>
-      ResultAsync.fromSafePromise(sources.recheck(signal)).andThen(({ changed, problems }) => {
-        const jobs = new Map(sources.jobs.map((planned) => [planned.key, planned]));
-        for (const source of changed) unregistered.add(source);
-        return this.decide((decision) => {
-          for (const { graph, error } of problems) decision.note('error', { graph }, error);
-          for (const [key, { source }] of this.journal.states)
-            if (unregistered.has(source) && !jobs.has(key)) decision.changes.set(key, null);
+    const { unregistered, untold } = this;
+    return oneAtATime(this.sources, () =>
+      this.readSources(signal).andThen((jobs) =>
+        this.decide((decision) => {
+          for (const { graph, error } of untold) decision.note('error', { graph }, error);
+          for (const [key, { source, isPaused }] of this.journal.states)
+            if (unregistered.has(source) && !jobs.has(key) && !isPaused)
+              decision.changes.set(key, null);
           for (const planned of jobs.values())
             if (unregistered.has(planned.source) || !decision.stateOf(planned.key))
               decision.register(planned);
         }).map(() => {
           unregistered.clear();
+          untold.length = 0;
           this.defined = [...jobs.values()];
-        });
-      }),
+        }),
+      ),
     );
+  }
+
+  draft(): Decision {
+    return new Decision(this.journal.states, this.process, this.clock.now());
   }
 
   /** For a failure of the store, which the history cannot hold. */
   report(error: LakeError): void {
-    const unstored = new Decision(new Map(), this.process, this.clock.now());
+    const unstored = this.draft();
     unstored.note('error', {}, error);
     this.tell(unstored.events);
+  }
+
+  private readSources(signal?: AbortSignal): Outcome<Map<string, PlannedJob>> {
+    return ResultAsync.fromSafePromise(this.sources.recheck(signal)).map(
+      ({ changed, problems }) => {
+        for (const source of changed) this.unregistered.add(source);
+        this.untold.push(...problems);
+        return new Map(this.sources.jobs.map((planned) => [planned.key, planned]));
+      },
+    );
   }
 
   /** What a listener throws is no reason to stop the jobs. */

@@ -100,8 +100,18 @@ export const schedulerOptions = optionsOf<SchedulerOptions>({
   ),
   base: v.optional(absoluteIri),
   files: v.optional(having<LoadableFiles>('list', 'what allowedFolders gives')),
-  views: v.optional(dictionaryOf(v.string())),
-  pipelines: v.optional(dictionaryOf(scheduledPipeline)),
+  views: v.optional(
+    dictionaryOf(v.pipe(v.string(), v.regex(/\bCONSTRUCT\b/i, 'must be a CONSTRUCT query.'))),
+  ),
+  pipelines: v.optional(
+    v.pipe(
+      dictionaryOf(scheduledPipeline),
+      v.check(
+        (all) => !/[<>]/.test(Object.keys(all).join()),
+        'cannot have a name with < or > in it.',
+      ),
+    ),
+  ),
   handlers: v.optional(dictionaryOf(callback<Handler>())),
   maxConcurrentJobs: v.optional(wholeNumber(1)),
   leaseMillis: v.optional(wholeNumber(30)),

@@ -3,6 +3,7 @@ import { fail, LakeError, messageOf, quote } from '../base/errors.js';
 import { attempt, contained, inTurn, type Outcome } from '../base/results.js';
 import { suggest } from '../base/suggest.js';
 import type { AnySource } from '../pipeline/write-source.js';
+import { oneAtATime } from '../work/one-at-a-time.js';
 import { baseOf, databaseOf } from './graph-access.js';
 import { exportGraph, load, refreshView, type Surroundings } from './graph-statements.js';
 import type { Handler, JobContext, ScheduledPipeline, SchedulerOptions } from './options.js';
@@ -17,9 +18,23 @@ const LOAD = form(
 const REFRESH = form(`REFRESH VIEW${NAME}`);
 const RUN = form(String.raw`RUN PIPELINES?((?:[\s,]*<[^<>]*>)+)`);
 const EXPORT = form(String.raw`EXPORT GRAPH${NAME}\s*TO${NAME}`);
-const LOCAL_LOAD = /\bLOAD\b[^<]*<(?:file|dir):/i;
+/** The keyword LOAD and what follows it, or else a token that the word could stand in. */
+const LOADS = new RegExp(
+  String.raw`(?<![\w:?$])(LOAD)(?![\w-]*:)(?:\s*SILENT)?\s*(<https?://)?|('{3}|"{3})(?:\\[^]|[^\\])*?\3|(['"])(?:\\.|[^\\\n])*?\4|<[^<>\s"]*>|\\.|#.*`,
+  'gi',
+);
 const FORMS = 'REFRESH VIEW <name>, RUN PIPELINE <name>, EXPORT GRAPH <name> TO <model/entity>';
-const SPARQL = /^(?:#|(?:BASE|PREFIX|INSERT|DELETE|WITH|LOAD|CLEAR|CREATE|DROP|COPY|MOVE|ADD)\b)/i;
+const SPARQL = /^(?:BASE|PREFIX|INSERT|DELETE|WITH|LOAD|CLEAR|CREATE|DROP|COPY|MOVE|ADD)\b/i;
+
+/** Whether an update could have the database read a file, however the address is spelled. */
+function mayLoadLocally(update: string): boolean {
+  const unescaped = update.replace(/\\(?:u|U0000)([\da-fA-F]{4})/g, (_, hex: string) =>
+    String.fromCharCode(parseInt(hex, 16)),
+  );
+  return [update, unescaped].some((text) =>
+    [...text.matchAll(LOADS)].some(([, keyword, web]) => keyword && !web),
+  );
+}
 
 function namesIn(list: string): string[] {
   return Array.from(list.matchAll(/<([^<>]*)>/g), ([, name]) => name!);
@@ -60,11 +75,14 @@ function runPipeline(
   const { runId, signal } = context;
   const given: AnySource =
     typeof source === 'function' ? (progress) => source({ ...progress, ...context }) : source;
+  // A conflict means that another run has committed, so this cannot go on for ever.
   const run = (): Outcome<unknown> =>
-    contained(() => pipeline.run(given, { ...options?.(context), runId, signal }));
-  return run()
-    .orElse((error) => (error.code === 'conflict' ? run() : err(error)))
-    .andThen(() => eachOf(destinations, (destination) => pipeline.sync(destination, { signal })));
+    contained(() => pipeline.run(given, { ...options?.(context), runId, signal })).orElse(
+      (error) => (error.code === 'conflict' ? run() : err(error)),
+    );
+  return oneAtATime(pipeline, run).andThen(() =>
+    eachOf(destinations, (destination) => pipeline.sync(destination, { signal })),
+  );
 }
 
 /** One failure does not hold the others back. It gives the first. */
@@ -77,7 +95,7 @@ function eachOf<T>(items: readonly T[], step: (item: T) => Outcome<unknown>): Ou
 
 export function runStatement(given: string, around: Surroundings): Outcome<unknown> {
   const { options, context } = around;
-  const statement = given.trim();
+  const statement = given.replace(/^(?:\s*#.*)*/, '').trim();
   const [word = ''] = statement.split(/[\s<]/, 1);
   const [, handler] =
     Object.entries(options.handlers ?? {}).find(
@@ -89,8 +107,8 @@ export function runStatement(given: string, around: Surroundings): Outcome<unkno
     one.exec(statement),
   );
   if (loading)
-    return load(namesIn(loading[2]!), loading[3], around).orElse((error) =>
-      loading[1] ? ok() : err(error),
+    return inTurn(namesIn(loading[2]!), (source) =>
+      load(source, loading[3], around).orElse((error) => (loading[1] ? ok() : err(error))),
     );
   if (refreshing) return refreshView(refreshing[1]!, around);
   if (exporting) return exportGraph(exporting[1]!, exporting[2]!, around);
@@ -105,11 +123,11 @@ export function runStatement(given: string, around: Surroundings): Outcome<unkno
         ),
       ),
     );
-  if (LOCAL_LOAD.test(statement))
+  if (mayLoadLocally(statement))
     return errAsync(
       new LakeError(
         'not-allowed',
-        'A LOAD of local files has to be the whole statement, as in LOAD <file:/data/a.ttl> INTO GRAPH <g>.',
+        'A LOAD of local files has to be the whole statement, as in LOAD <file:/data/a.ttl> INTO GRAPH <g>. Any other needs a whole http or https address.',
       ),
     );
   if (!SPARQL.test(statement))

@@ -1,3 +1,4 @@
+import { okAsync } from 'neverthrow';
 import { LakeError } from '../base/errors.js';
 import { contained } from '../base/results.js';
 import type { Timer } from '../ports/scheduling.js';
@@ -13,13 +14,14 @@ export class RunningJob {
   ending: { readonly error?: LakeError; readonly isCancelled: boolean } | undefined;
   readonly ended: Promise<void>;
   private readonly controller = new AbortController();
-  private isCancelled = false;
 
   constructor(
     readonly attempt: Attempt,
     store: DataStore,
     options: SchedulerOptions,
     private readonly clock: Timer,
+    /** A stop may have come while its slot was being claimed. */
+    private isCancelled: boolean,
   ) {
     const { planned, slot } = attempt;
     const { graph, job } = planned;
@@ -36,14 +38,19 @@ export class RunningJob {
     const [deadline, done] = [new Interrupt(), new AbortController()];
     if (job.timeout !== undefined) void this.watch(job.timeout, deadline, done.signal);
     this.ended = deadline
-      .race(contained(() => runStatement(job.statement, { store, options, context })))
-      .match(
-        () => ({ isCancelled: false }),
-        (error) => ({ error, isCancelled: this.isCancelled }),
+      .race(
+        contained(() =>
+          isCancelled ? okAsync() : runStatement(job.statement, { store, options, context }),
+        ),
       )
-      .then((ending) => {
+      .match(
+        () => undefined,
+        (error) => error,
+      )
+      .then((error) => {
         done.abort();
-        this.ending = ending;
+        // A statement that was cancelled may have stopped halfway, and yet not have failed.
+        this.ending = { error, isCancelled: this.isCancelled };
       });
   }
 

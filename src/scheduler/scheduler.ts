@@ -57,12 +57,19 @@ function statusOf(planned: PlannedJob, state: JobState): JobStatus {
   };
 }
 
+/** A job has no state until a scheduler that has it starts, or it is edited. */
+function known(decision: Decision, planned: PlannedJob): JobState {
+  if (decision.stateOf(planned.key) === undefined) decision.register(planned);
+  return decision.stateOf(planned.key)!;
+}
+
 /** Runs the jobs of cron graphs and named schedules. Any number of processes may share its store. */
 export class Scheduler {
   private readonly book: JobBook;
   private readonly clock: Timer;
   private dispatcher: Dispatcher | undefined;
-  private isAtWork = false;
+  /** Lets a stop end the starts that were called before it. */
+  private starting = new AbortController();
 
   private constructor(
     private readonly store: DataStore,
@@ -91,29 +98,45 @@ export class Scheduler {
         if (open.length === 0 && !isPaused && disabledAs === undefined) decision.trigger(planned);
       }
     };
+    const { signal } = this.starting;
+    const begin = (): Outcome<void> =>
+      book
+        .recheck(signal)
+        .andThen(() =>
+          signal.aborted
+            ? ok()
+            : book
+                .decide(atStartup)
+                .map(
+                  () =>
+                    void (this.dispatcher = new Dispatcher(
+                      book,
+                      this.store,
+                      this.options,
+                      this.clock,
+                    )),
+                ),
+        );
     return oneAtATime(this, () =>
       this.isAtWork
         ? okAsync()
-        : book
-            .recheck()
-            .andThen(() => book.decide(atStartup))
-            .map(() => {
-              this.isAtWork = true;
-              this.dispatcher = new Dispatcher(book, this.store, this.options, this.clock);
-              void this.dispatcher.ended.then(() => (this.isAtWork = false));
-            }),
+        : ResultAsync.fromSafePromise(Promise.resolve(this.dispatcher?.ended)).andThen(begin),
     );
   }
 
   /** Starts no more jobs, and waits for those that run. With `cancel`, they are aborted, and their slots stay open. */
   stop(options: { readonly cancel?: boolean } = {}): Outcome<void> {
     return checkOptions(stopOptions, options)
-      .asyncAndThen(({ cancel = false }) =>
-        oneAtATime(this, () => okAsync(this.dispatcher?.stop(cancel))),
-      )
-      .andThen(() =>
-        this.stopped().orElse((error) => (error.code === 'aborted' ? ok() : errAsync(error))),
-      );
+      .asyncAndThen(({ cancel = false }) => {
+        const halt = (): Outcome<void> => okAsync(this.dispatcher?.stop(cancel));
+        this.starting.abort();
+        this.starting = new AbortController();
+        // Once now, and once after any start that is under way.
+        void halt();
+        return oneAtATime(this, () => halt().map(() => this.dispatcher));
+      })
+      .andThen((dispatcher) => (dispatcher ? new ResultAsync(dispatcher.ended) : ok()))
+      .orElse((error) => (error.code === 'aborted' ? ok() : errAsync(error)));
   }
 
   /** Settles when it has stopped, with the error `aborted` if a job's policy stopped it. */
@@ -141,12 +164,10 @@ export class Scheduler {
 
   jobs(): Outcome<JobStatus[]> {
     const { book } = this;
-    return this.current().map(() =>
-      book.jobs.flatMap((planned) => {
-        const state = book.stateOf(planned.key);
-        return state ? statusOf(planned, state) : [];
-      }),
-    );
+    return this.current().map(() => {
+      const draft = book.draft();
+      return book.jobs.map((planned) => statusOf(planned, known(draft, planned)));
+    });
   }
 
   /** The events of all processes, newest first. */
@@ -230,9 +251,13 @@ export class Scheduler {
       .map(() => [...journal.states.values()].flatMap(({ schedule }) => schedule ?? []));
   }
 
+  private get isAtWork(): boolean {
+    return this.dispatcher?.isStopping === false;
+  }
+
   /** A scheduler that is not running has to read its graphs for each call. */
   private current(): Outcome<void> {
-    return this.isAtWork ? this.book.journal.refresh() : this.book.recheck();
+    return this.isAtWork ? this.book.journal.refresh() : this.book.read();
   }
 
   private change(work: (decision: Decision) => void): Outcome<void> {
@@ -246,7 +271,12 @@ export class Scheduler {
     return this.current()
       .andThen(() => this.find(ref))
       .andThen((planned) =>
-        this.change((decision) => decision.stateOf(planned.key) && work(decision, planned)),
+        this.change((decision) => {
+          // A named schedule may have been removed meanwhile.
+          if (planned.source === SCHEDULES && !decision.stateOf(planned.key)) return;
+          known(decision, planned);
+          work(decision, planned);
+        }),
       );
   }
 

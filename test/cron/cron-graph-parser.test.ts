@@ -66,6 +66,9 @@ test('all mistakes come together, each with its code, its job and its fix', () =
       /^b missing-property Add one of/,
     ].map((pattern) => expect.stringMatching(pattern)),
   );
+  expect(
+    errorOf(CronGraphParser.parse(`${AZG.replace('http', 'https')} ${LOOSE}`)).message,
+  ).toContain('prefix azg:');
   expect(errorOf(CronGraphParser.parse(`${AZG}\n\n<a> azg:Delay .`)).location).toEqual({ line: 3 });
 });
 

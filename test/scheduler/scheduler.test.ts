@@ -180,9 +180,7 @@ describe('failures', () => {
       const store = await memoryStore({}, intercepted(new MemoryFileStore(), around));
       const { slots, pass, clock, scheduler } = await started({ store, jobs: [hourly()] });
       left = failAt >> 1;
-      await clock.pass(4 * HOUR, () =>
-        Promise.race([scheduler.idle(), new Promise((resolve) => setTimeout(resolve, 20))]),
-      );
+      await clock.pass(4 * HOUR, () => scheduler.idle());
       await pass(0);
       expect(slots).toEqual(['01:00', '02:00', '03:00', '04:00']);
       await scheduler.stop();
@@ -334,4 +332,73 @@ test("the history answers AnzoGraph's queries, whatever a listener throws", asyn
   expect(
     errorOf(await scheduler.query("SELECT ?kinds WHERE { table 'sth_cron_events' }")).message,
   ).toContain('Did you mean "kind"');
+});
+
+describe('awkward moments', () => {
+  test('a stop that cancels while a slot is being claimed leaves it open, and a start may follow at once', async () => {
+    const { scheduler, kinds, slots } = await started({
+      jobs: [hourly({ runAfterStartup: true })],
+    });
+    void scheduler.stop({ cancel: true });
+    value(await scheduler.start());
+    await scheduler.idle();
+    expect([kinds().at(-1), slots]).toEqual(['success', ['00:30']]);
+  });
+
+  test('a stop ends a start whose cron graph never answers', async () => {
+    const scheduler = value(
+      Scheduler.create(await memoryStore(), {
+        graphs: [{ name: 'stalled', read: () => new Promise(() => {}) }],
+      }),
+    );
+    const starting = scheduler.start();
+    await new Promise((resolve) => setTimeout(resolve, 10));
+    expect([(await scheduler.stop()).isOk(), (await starting).isOk()]).toEqual([true, true]);
+  });
+
+  test('a look from a process with other jobs changes nothing, and a trigger on a slot is a run of its own', async () => {
+    const jobs = [hourly(), hourly({ name: 'other', schedule: 'P1Y' })];
+    const { store, clock, scheduler } = await started({ jobs });
+    value(await scheduler.stop());
+    clock.jump(30 * MINUTE);
+    value(await value(Scheduler.create(store, { clock, jobs })).trigger('job'));
+    clock.jump(MINUTE);
+    value(
+      await value(Scheduler.create(store, { clock, jobs: [hourly({ schedule: 'P1D' })] })).jobs(),
+    );
+    const again = await started({ store, clock, jobs });
+    await again.pass(0);
+    expect(
+      again.events.filter(({ kind }) => kind === 'start').map(({ slot }) => slot.slice(11)),
+    ).toEqual(['01:00:00.001Z', '01:00:00.000Z']);
+  });
+
+  test('Disable drops the slots that wait, and Skip those that came during a run that blocked', async () => {
+    const job = hourly({ overlap: 'Allow', missedRuns: 'CatchUp', errorPolicy: 'Disable' });
+    const failing = await started({ jobs: [job], maxConcurrentJobs: 1, work: () => err('No.') });
+    failing.clock.jump(10 * HOUR);
+    await failing.pass(0);
+    expect(failing.kinds()).toEqual(['start', 'failure', 'disable']);
+
+    const clock = new ManualClock();
+    const blocking = await started({
+      clock,
+      jobs: [hourly({ overlap: 'Skip' })],
+      work: () => (clock.time += 70 * MINUTE),
+    });
+    await blocking.pass(3 * HOUR);
+    expect(blocking.slots).toEqual(['01:00', '03:00']);
+  });
+
+  test('two cron graphs of one name are reported, once', async () => {
+    const source = { name: 'cron.ttl', read: () => okAsync('') };
+    const { events, pass } = await started({
+      graphs: [source, { ...source }],
+      recheckSeconds: 600,
+    });
+    await pass(HOUR);
+    expect(events).toMatchObject([
+      { kind: 'error', message: expect.stringContaining('named "cron.ttl"') },
+    ]);
+  });
 });

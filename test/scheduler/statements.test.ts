@@ -75,9 +75,14 @@ test('what cannot be carried out says why, and touches nothing', async () => {
     [`LOAD <file:${tempFile('plain.ttl', '<a> <p> 1 .', folder)}>`]: 'invalid-statement',
     [`LOAD <file:${tempFile('cut.ttl', '<a> <p> 1 . <b>', folder)}> INTO GRAPH <g>`]:
       'malformed-input',
+    'PREFIX f: <file:///> LOAD f:x.ttl': 'not-allowed',
+    'BASE <file:///> LOAD # <http://a>\n<x.ttl>': 'not-allowed',
+    'CLEAR DEFAULT;\\u004COAD <\\u0066ile:///x.ttl>': 'not-allowed',
+    'PREFIX load: <urn:> DELETE DATA { load:a <urn:load> "load", <file:/x> } # load': 'success',
     'REFRESH VIEW <constructor>': 'invalid-statement',
     'RUN PIPELINE <none>': 'invalid-statement',
     'EXPORT GRAPH <g> TO <shop/items>': 'not-owner',
+    '# A comment.\nEXPORT GRAPH <g> TO <a/b>': 'no-input',
     'EXPORT GRAPH <g> TO <../x>': 'invalid-name',
     'INSERT nonsense': 'database-failed',
     NONSENSE: 'invalid-statement',
@@ -146,4 +151,16 @@ test('a cron file, and a cron graph in the database, are waited for', async () =
     'success boot.ttl job',
     'success boot.ttl job',
   ]);
+});
+
+test('jobs that share a pipeline all commit', async () => {
+  const store = await memoryStore();
+  const pipeline = pipelineOn(store, APPEND);
+  const statements = [1, 2, 3, 4].map(() => 'RUN PIPELINE <items>');
+  const options = {
+    store,
+    maxConcurrentJobs: 4,
+    pipelines: { items: { pipeline, source: items(1) } },
+  };
+  expect(await run(statements, options)).toEqual(statements.map(() => 'success'));
 });

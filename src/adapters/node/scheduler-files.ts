@@ -1,9 +1,9 @@
-import { readdir, readFile, realpath } from 'node:fs/promises';
+import { readdir, readFile, realpath, stat } from 'node:fs/promises';
 import { basename, isAbsolute, join, relative, resolve, sep } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { promisify } from 'node:util';
 import { gunzip } from 'node:zlib';
-import { ok } from 'neverthrow';
+import { err, ok } from 'neverthrow';
 import { fail, LakeError, messageOf } from '../../base/errors.js';
 import { attempt, type Outcome } from '../../base/results.js';
 import { isGzip } from '../../formats/format-of.js';
@@ -25,21 +25,23 @@ function readText(file: string): Outcome<string> {
     `It holds more than ${MOST_BYTES} bytes. Split it into several files.`,
     { location },
   );
-  return io(file, () => readFile(file)).andThen((stored) =>
-    attempt(
-      async () => {
-        const bytes = isGzip(stored)
-          ? await promisify(gunzip)(stored, { maxOutputLength: MOST_BYTES })
-          : stored;
-        if (bytes.length > MOST_BYTES) throw tooLarge;
-        return new TextDecoder('utf-8', { fatal: true }).decode(bytes);
-      },
-      (cause) =>
-        cause instanceof RangeError
-          ? tooLarge
-          : new LakeError('malformed-input', messageOf(cause), { location, cause }),
-    ),
-  );
+  return io(file, () => stat(file))
+    .andThen(({ size }) => (size > MOST_BYTES ? err(tooLarge) : io(file, () => readFile(file))))
+    .andThen((stored) =>
+      attempt(
+        async () => {
+          const bytes = isGzip(stored)
+            ? await promisify(gunzip)(stored, { maxOutputLength: MOST_BYTES })
+            : stored;
+
+          return new TextDecoder('utf-8', { fatal: true }).decode(bytes);
+        },
+        (cause) =>
+          cause instanceof RangeError
+            ? tooLarge
+            : new LakeError('malformed-input', messageOf(cause), { location, cause }),
+      ),
+    );
 }
 
 /** A cron graph in a file. Its jobs are in the graph that it names, or else in `name`: by default the file's own. */
@@ -55,8 +57,8 @@ function isIn(folders: readonly string[], path: string): boolean {
 }
 
 /** Lets LOAD read what is in these folders, at any depth. A link cannot lead out of them. */
-export function allowedFolders(given: readonly (string | URL)[]): LoadableFiles {
-  const folders = given.map(pathOf);
+export function allowedFolders(given: string | URL | readonly (string | URL)[]): LoadableFiles {
+  const folders = [given].flat().map(pathOf);
 
   function confined(path: string): Outcome<string> {
     const refusal = fail('not-allowed', 'It is outside the folders that the scheduler may read.', {
