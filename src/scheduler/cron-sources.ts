@@ -65,38 +65,36 @@ export class CronSources {
     };
     this.isNew = false;
     const interrupt = new Interrupt(signal);
-    const problem = await interrupt
+    const listed = await interrupt
       .race(attempt(() => (typeof graphs === 'function' ? graphs() : graphs)))
       .andThen((given) => checkOptions(graphList, given))
       .map((list) =>
         list.map((one) => (typeof one === 'string' ? this.inDatabase(one, signal) : one)),
-      )
-      .map(async (sources) => {
-        const loaded = new Map<string, Loaded>();
-        for (const source of sources)
-          if (!loaded.has(source.name))
-            loaded.set(source.name, await this.read(source, interrupt, news));
-        this.loaded = loaded;
-        return (
-          repeated(
-            sources.map(({ name }) => name),
-            'cron graphs',
-          ) ??
-          repeated(
-            this.jobs.map(({ key }) => key),
-            'jobs',
-          )
-        );
-      })
-      .match(
-        (error) => error,
-        (error) => error,
       );
+    const problem = listed.isOk()
+      ? await this.readAll(listed.value, interrupt, news)
+      : listed.error;
     interrupt.release();
     if (problem && problem.message !== this.listProblem && !signal?.aborted)
       news.problems.push({ error: problem });
     this.listProblem = problem?.message;
     return news;
+  }
+
+  /** Gives an error if two graphs, or two jobs, have one name. */
+  private async readAll(
+    sources: readonly CronSource[],
+    interrupt: Interrupt,
+    news: News,
+  ): Promise<LakeError | undefined> {
+    const loaded = new Map<string, Loaded>();
+    for (const source of sources)
+      if (!loaded.has(source.name))
+        loaded.set(source.name, await this.read(source, interrupt, news));
+    this.loaded = loaded;
+    const names = sources.map(({ name }) => name);
+    const keys = this.jobs.map(({ key }) => key);
+    return repeated(names, 'cron graphs') ?? repeated(keys, 'jobs');
   }
 
   private async read(source: CronSource, interrupt: Interrupt, news: News): Promise<Loaded> {

@@ -3,7 +3,9 @@ import { lastUpTo } from '../cron/timetable.js';
 import type { Draft } from './journal.js';
 import type { PlannedJob } from './planned-job.js';
 import {
+  isHeld,
   isoOf,
+  ownedSlot,
   type JobState,
   type OpenSlot,
   type SchedulerEvent,
@@ -21,13 +23,11 @@ export interface Attempt extends Pick<OpenSlot, 'slot' | 'attempt'> {
 }
 
 /** When a job that is idle, or may overlap, has its next slot. */
-export function nextSlot(
-  planned: PlannedJob,
-  { cursor, open, isPaused, disabledAs }: JobState,
-): number {
+export function nextSlot(planned: PlannedJob, state: JobState): number {
+  const { cursor, open } = state;
   const { overlap = 'Wait', delay } = planned.job;
   const waits = open.length >= (overlap === 'Wait' || delay !== undefined ? 1 : MOST_OPEN_SLOTS);
-  return isPaused || disabledAs !== undefined || waits ? Infinity : planned.nextAfter(cursor);
+  return isHeld(state) || waits ? Infinity : planned.nextAfter(cursor);
 }
 
 /** All that one process decides at one moment. It changes nothing until the journal takes it. */
@@ -92,14 +92,15 @@ export class Decision implements Draft {
 
   /** Opens a slot for now, which its timetable does not have. */
   trigger(planned: PlannedJob): void {
-    const { open, cursor } = this.stateOf(planned.key)!;
+    const state = this.stateOf(planned.key)!;
+    const { open, cursor } = state;
     // A slot is part of a run's id, so it must differ from all before it, and from the timetable's own.
     const free = Math.max(this.now, cursor + 1, ...open.map((one) => one.slot + 1));
     const slot = planned.timetable(free - 1) === free ? free + 1 : free;
     const due = planned.nextAfter(cursor) <= slot && planned.job.delay === undefined;
     this.update(planned, {
       open: [...open, { slot, attempt: 1, until: this.now }],
-      cursor: due && !this.isHeld(planned) ? cursor : slot,
+      cursor: due && !isHeld(state) ? cursor : slot,
     });
   }
 
@@ -191,15 +192,8 @@ export class Decision implements Draft {
     }
   }
 
-  private isHeld({ key }: PlannedJob): boolean {
-    const { isPaused, disabledAs } = this.stateOf(key)!;
-    return isPaused === true || disabledAs !== undefined;
-  }
-
   private own({ planned, slot }: Attempt): OpenSlot | undefined {
-    return this.stateOf(planned.key)?.open.find(
-      (one) => one.slot === slot && one.owner === this.process,
-    );
+    return ownedSlot(this.stateOf(planned.key), slot, this.process);
   }
 
   private replace({ planned, slot }: Attempt, changes: Partial<OpenSlot>): void {

@@ -7,6 +7,7 @@ import { type Attempt, type Decision, nextSlot, renewalOf, takeable } from './de
 import type { JobBook } from './job-book.js';
 import type { SchedulerOptions } from './options.js';
 import { RunningJob } from './running-job.js';
+import { ownedSlot } from './state.js';
 
 const WAIT_AFTER_A_STORE_FAILURE = 5000;
 /** The wall clock can be set, or the machine suspended, during a sleep. */
@@ -68,16 +69,15 @@ export class Dispatcher {
   }
 
   private async loop(): Promise<Result<void, LakeError>> {
-    const { clock, running, stopping } = this;
+    const { clock, running } = this;
     for (;;) {
       const { signal } = (this.alarm = new AbortController());
       // The clock may have been set back.
       this.recheckAt = Math.min(this.recheckAt, this.nextRecheck());
-      if (clock.now() >= this.recheckAt && !stopping.signal.aborted) this.recheck();
+      if (clock.now() >= this.recheckAt && !this.isStopping) this.recheck();
       const ticked = await this.tick();
       if (ticked.isErr()) this.book.report(ticked.error);
-      const isOver =
-        stopping.signal.aborted && [...running].every((job) => ticked.isErr() && job.ending);
+      const isOver = this.isStopping && [...running].every((job) => ticked.isErr() && job.ending);
       if (isOver) {
         await this.rechecking;
         return this.abortedBy ? err(this.abortedBy) : ticked;
@@ -144,7 +144,7 @@ export class Dispatcher {
           jobs.find(({ key }) => key === attempt.planned.key),
         );
     }
-    if (this.stopping.signal.aborted || decision.abortedBy) return;
+    if (this.isStopping || decision.abortedBy) return;
     for (const planned of jobs) decision.openDue(planned);
     decision.claim(jobs, this.mostJobs - running.size + ended.length, leaseMillis, (attempt) =>
       this.isRunning(attempt),
@@ -168,12 +168,10 @@ export class Dispatcher {
     const { book, running } = this;
     let first = Infinity;
     for (const { attempt } of running) {
-      const own = book
-        .stateOf(attempt.planned.key)
-        ?.open.find(({ slot, owner }) => slot === attempt.slot && owner === book.process);
+      const own = ownedSlot(book.stateOf(attempt.planned.key), attempt.slot, book.process);
       if (own) first = Math.min(first, renewalOf(own, this.leaseMillis));
     }
-    if (this.stopping.signal.aborted) return first;
+    if (this.isStopping) return first;
     for (const planned of book.jobs) {
       const state = book.stateOf(planned.key);
       if (state === undefined) continue;

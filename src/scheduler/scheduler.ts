@@ -17,7 +17,7 @@ import { JobBook, type Listener } from './job-book.js';
 import { type SchedulerOptions, schedulerOptions } from './options.js';
 import { jobOfSchedule, keyOf, type PlannedJob, SCHEDULES } from './planned-job.js';
 import { findPipeline } from './run-statement.js';
-import { isoOf, type JobState, type NamedSchedule, type SchedulerEvent } from './state.js';
+import { isHeld, isoOf, type JobState, type NamedSchedule, type SchedulerEvent } from './state.js';
 import { type JobStatus, queryTables } from './system-tables.js';
 
 /** A job's name or, if several graphs have that, both. */
@@ -94,8 +94,8 @@ export class Scheduler {
     const atStartup = (decision: Decision): void => {
       for (const planned of book.jobs.filter(({ job }) => job.runAfterStartup)) {
         decision.openDue(planned);
-        const { open, isPaused, disabledAs } = decision.stateOf(planned.key)!;
-        if (open.length === 0 && !isPaused && disabledAs === undefined) decision.trigger(planned);
+        const state = decision.stateOf(planned.key)!;
+        if (state.open.length === 0 && !isHeld(state)) decision.trigger(planned);
       }
     };
     const { signal } = this.starting;
@@ -198,12 +198,12 @@ export class Scheduler {
   /** Also enables a job that its policy disabled. The slots since then are not owed. */
   resume(job: JobRef): Outcome<void> {
     return this.edit(job, (decision, planned) => {
-      const { cursor, isPaused, disabledAs } = decision.stateOf(planned.key)!;
-      if (isPaused || disabledAs !== undefined)
+      const state = decision.stateOf(planned.key)!;
+      if (isHeld(state))
         decision.update(planned, {
           isPaused: undefined,
           disabledAs: undefined,
-          cursor: Math.max(cursor, decision.now),
+          cursor: Math.max(state.cursor, decision.now),
         });
     });
   }

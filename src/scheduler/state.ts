@@ -51,6 +51,19 @@ export interface SchedulerEvent {
 /** Null removes a job's state. */
 export type StateChanges = Map<string, JobState | null>;
 
+/** Whether a pause or its policy keeps a job's slots from opening. */
+export function isHeld({ isPaused, disabledAs }: JobState): boolean {
+  return isPaused === true || disabledAs !== undefined;
+}
+
+export function ownedSlot(
+  state: JobState | undefined,
+  slot: number,
+  process: string,
+): OpenSlot | undefined {
+  return state?.open.find((one) => one.slot === slot && one.owner === process);
+}
+
 export function isoOf(time: number): string {
   return new Date(time).toISOString();
 }

@@ -125,7 +125,7 @@ export class RowLoad {
         delete: (batch) =>
           session.attempt(() => (this.goneKeys.note(batch), loaders.at(-1)!.add(batch))),
       });
-      // Each has to let go of what it holds, also after a failure.
+      // Also after a failure, so that no statement is still under way when the transaction ends.
       let outcome = read;
       for (const loader of loaders) {
         const finished = await session.attempt(() => loader.finish());
