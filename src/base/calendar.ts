@@ -1,4 +1,5 @@
 export const SECONDS_PER_DAY = 86_400;
+export const MILLIS_PER_HOUR = 3_600_000;
 export const MILLIS_PER_DAY = 86_400_000;
 
 /** Days from 1970 to 0001-01-01 and to 9999-12-31: the years that every destination can hold. */

@@ -55,12 +55,14 @@ export function callback<T>(): v.GenericSchema<unknown, T> {
   return v.custom<T>((value) => typeof value === 'function', 'must be a function.');
 }
 
-export const signalRule = v.optional(
-  v.custom<AbortSignal>(
-    (value) => typeof (value as AbortSignal | null)?.addEventListener === 'function',
-    'must be an AbortSignal.',
-  ),
-);
+export function withMethod<T>(method: keyof T, what: string): v.GenericSchema<unknown, T> {
+  return v.custom<T>(
+    (value) => typeof (value as T | null)?.[method] === 'function',
+    `must be ${what}.`,
+  );
+}
+
+export const signalRule = v.optional(withMethod<AbortSignal>('addEventListener', 'an AbortSignal'));
 
 function describeIssue({ expected, received }: v.BaseIssue<unknown>): string {
   return `must be ${expected ?? 'valid'}, but is ${received}.`;

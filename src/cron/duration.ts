@@ -1,4 +1,4 @@
-import { MILLIS_PER_DAY } from '../base/calendar.js';
+import { MILLIS_PER_DAY, MILLIS_PER_HOUR } from '../base/calendar.js';
 import { Refusal } from '../model/values/value-type.js';
 
 /** Months and days are on the calendar, and keep the wall-clock time. Milliseconds are elapsed time. */
@@ -62,7 +62,7 @@ export function parseDuration(text: string): Duration | Refusal {
 export function formatDuration({ months, days, millis }: Duration): string {
   const part = (amount: number, unit: string): string => (amount > 0 ? `${amount}${unit}` : '');
   const time =
-    part(Math.floor(millis / 3_600_000), 'H') +
+    part(Math.floor(millis / MILLIS_PER_HOUR), 'H') +
     part(Math.floor(millis / 60_000) % 60, 'M') +
     part((millis % 60_000) / 1000, 'S');
   return `P${part(months, 'M')}${part(days, 'D')}${time && 'T'}${time}`;

@@ -11,7 +11,6 @@ import { Refusal, showValue } from '../model/values/value-type.js';
 /** How much of a time's canonical text names its year, and so on. */
 const LENGTHS = { year: 4, month: 7, day: 10, hour: 13 } as const;
 const START_OF_TIME = '0001-01-01T00:00:00';
-const TIMES = ['date', 'timestamp', 'local-timestamp'];
 
 export type DateUnit = keyof typeof LENGTHS;
 export const DATE_UNITS = Object.keys(LENGTHS) as DateUnit[];
@@ -41,7 +40,7 @@ export function partitioningOf(table: Table, given: PartitionBy): Result<Partiti
   const by = typeof given === 'string' ? undefined : given.by;
   return columnAt(table, path).andThen(({ field, type: { kind } }) => {
     if (kind.endsWith('timestamp')) return ok({ field, by: by ?? 'day' });
-    return by === undefined || kind === 'null' || (TIMES.includes(kind) && by !== 'hour')
+    return by === undefined || kind === 'null' || (kind === 'date' && by !== 'hour')
       ? ok({ field, by })
       : fail(
           'invalid-definition',

@@ -1,6 +1,6 @@
 import { ok, type Result } from 'neverthrow';
 import * as v from 'valibot';
-import { LAST_DAY, MILLIS_PER_DAY } from '../base/calendar.js';
+import { LAST_DAY, MILLIS_PER_DAY, MILLIS_PER_HOUR } from '../base/calendar.js';
 import { fail, type LakeError } from '../base/errors.js';
 import { optionsOf, wholeNumber } from '../base/options.js';
 import { firstMillisOf, isDate, lastMillisOf } from '../model/values/period.js';
@@ -50,7 +50,7 @@ function calendarScale(from: string, to: string, step: CalendarStep): Result<Sca
         const day = point.getUTCDate();
         point.setUTCMonth(point.getUTCMonth() + months * index);
         if (point.getUTCDate() !== day) point.setUTCDate(0);
-        return point.getTime() + (days * 24 + hours) * 3_600_000 * index;
+        return point.getTime() + (days * 24 + hours) * MILLIS_PER_HOUR * index;
       },
       show(point) {
         const text = new Date(point).toISOString();

@@ -2,7 +2,7 @@ import type { Outcome } from '../base/results.js';
 import { sumOf } from '../base/sum-of.js';
 import { costOf, LEAST_BYTES_PER_WORKER, planRanges } from '../partition/plan-ranges.js';
 import type { FileSource } from '../ports/source.js';
-import type { Site } from '../work/crew.js';
+import { executorOf, type Site } from '../work/crew.js';
 import { runAll } from '../work/run-all.js';
 import { type Copied, type CopyTask, runCopies } from './copy-task.js';
 
@@ -12,10 +12,9 @@ export function copyFiles(
   source: FileSource,
   copies: CopyTask['copies'],
 ): Outcome<Copied[]> {
-  const { ports, splitBytes } = site;
-  const executor = ports.executor?.canReach(ports.files, source) ? ports.executor : undefined;
+  const executor = executorOf(site, source);
   const files = copies.map((copy) => ({ copy, size: copy.file.size, isSplittable: false }));
-  const planned = planRanges(files, splitBytes, executor?.workers ?? 1);
+  const planned = planRanges(files, site.splitBytes, executor?.workers ?? 1);
   return runAll(site, {
     tasks: planned.map((ranges): CopyTask => ({ copies: ranges.map(({ file }) => file.copy) })),
     executor: costOf(planned.flat()) > LEAST_BYTES_PER_WORKER ? executor : undefined,

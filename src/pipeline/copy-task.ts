@@ -1,8 +1,9 @@
 import { okAsync } from 'neverthrow';
 import type { XXHashAPI } from 'xxhash-wasm';
 import { type Chunks, chunksOf, forEachChunk } from '../base/chunks.js';
-import { atOnce, attempt, contained, finishing, type Outcome } from '../base/results.js';
-import type { FileSource, SourceFile } from '../ports/source.js';
+import { atOnce, attempt, finishing, type Outcome } from '../base/results.js';
+import { type FileSource, type SourceFile, withOpenFile } from '../ports/source.js';
+import type { RawFile } from '../raw/landing.js';
 import { type Storage, type StoredFile, StoredFileWriter } from '../store/stored-file.js';
 import type { Host } from '../work/host.js';
 import { Pacer } from '../work/pacer.js';
@@ -16,6 +17,11 @@ export interface Copied {
   /** The size of the bytes and their XXH64, with a hyphen between them. */
   readonly digest: string;
   readonly stored?: StoredFile;
+}
+
+/** For a copy that had a path. */
+export function asRawFile({ digest, stored }: Copied, name: string): RawFile {
+  return { ...stored!, name, digest };
 }
 
 const READ_BYTES = 1024 * 1024;
@@ -88,13 +94,10 @@ export function runCopies(
   return atOnce(
     copies,
     ({ file, path }) =>
-      source.open(file).andThen((open) =>
-        contained(async () => {
-          const chunks = chunksOf((at, length) => open.read(at, length), 0, file.size, READ_BYTES);
-          const copied = await contained(() => copyChunks(chunks, path, pacer, host));
-          return open.close().andThen(() => copied);
-        }),
-      ),
+      withOpenFile(source, file, (open) => {
+        const chunks = chunksOf((at, length) => open.read(at, length), 0, file.size, READ_BYTES);
+        return copyChunks(chunks, path, pacer, host);
+      }),
     lanes,
   ).andTee(() => pacer.report());
 }

@@ -1,6 +1,6 @@
 import { ok, type Result } from 'neverthrow';
 import { ByteBuffer } from '../base/byte-buffer.js';
-import { MILLIS_PER_DAY } from '../base/calendar.js';
+import { MILLIS_PER_DAY, MILLIS_PER_HOUR } from '../base/calendar.js';
 import { fail, type LakeError, quote } from '../base/errors.js';
 import { columnAt } from '../dedupe/key-columns.js';
 import type { Batch } from '../model/batch.js';
@@ -23,7 +23,7 @@ export interface CursorOptions {
   readonly lookBack?: number | Period;
 }
 
-const MILLIS = { days: MILLIS_PER_DAY, hours: 3_600_000, minutes: 60_000, seconds: 1000 };
+const MILLIS = { days: MILLIS_PER_DAY, hours: MILLIS_PER_HOUR, minutes: 60_000, seconds: 1000 };
 const TIMES = ['date', 'timestamp', 'local-timestamp'];
 const NUMBERS = ['integer', 'double', 'float'];
 

@@ -5,12 +5,11 @@ import { isUtf8Label } from '../formats/transcoder.js';
 import { costOf, LEAST_BYTES_PER_WORKER, planRanges } from '../partition/plan-ranges.js';
 import type { SourceFile } from '../ports/source.js';
 import type { OpenRun } from '../store/open-run.js';
-import { Crew, type Site } from '../work/crew.js';
+import { Crew, executorOf, type Site } from '../work/crew.js';
 import { ProgressMeter } from '../work/progress.js';
 import type { ReadOptions } from './conversion.js';
 import { coordinate, type Coordination } from './coordinate.js';
 import { inlineSession } from './inline-session.js';
-
 import type { FilesInput } from './open-source.js';
 import type { Share, Task } from './task.js';
 import type { UserFunctions } from './user-code.js';
@@ -64,8 +63,7 @@ export function execute<T>(
 ): Outcome<Sharing> {
   const { ports, interrupt, functions } = call;
   const isPortable = (functions.filter ?? functions.transform) === undefined;
-  const executor =
-    isPortable && ports.executor?.canReach(ports.files, input.source) ? ports.executor : undefined;
+  const executor = isPortable ? executorOf(call, input.source) : undefined;
   return input.list().andThen((listed) => {
     const files = listed.map((file) => ({ ...file, isSplittable: canSplit(file, options) }));
     // A function may keep state, so it must not see the rows of a task that guessed wrong.

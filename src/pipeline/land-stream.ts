@@ -9,7 +9,7 @@ import type { Site } from '../work/crew.js';
 import { Pacer } from '../work/pacer.js';
 import { ProgressMeter } from '../work/progress.js';
 import type { ReadOptions } from './conversion.js';
-import { copyChunks } from './copy-task.js';
+import { asRawFile, copyChunks } from './copy-task.js';
 import { tellsFormat } from './open-content.js';
 import type { StreamBytes } from './stream-bytes.js';
 
@@ -47,6 +47,6 @@ export function landStream(
       return copyChunks(chunks, `${directory}/${name}`, pacer, ports)
         .andTee(() => pacer.report())
         .andThrough(() => (format === 'csv' || format === 'jsonl' ? bytes.checkLines() : ok()))
-        .map(({ digest, stored }) => ({ ...stored!, name, digest }));
+        .map((copy) => asRawFile(copy, name));
     });
 }

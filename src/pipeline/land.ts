@@ -10,7 +10,7 @@ import { isRawSource, sourceFilesOf } from '../raw/raw-source.js';
 import { timeOfId } from '../store/layout.js';
 import type { OpenRun } from '../store/open-run.js';
 import { copyFiles } from './copy-files.js';
-import { Copy } from './copy-task.js';
+import { asRawFile, Copy } from './copy-task.js';
 import type { StoredDefinition } from './definition.js';
 import type { Call } from './execute.js';
 import { ObjectLanding } from './land-objects.js';
@@ -69,15 +69,10 @@ function landFiles(input: FilesInput, call: Call, directory: string): Outcome<Ra
     const names = namesFor(all.map(({ file }) => file));
     const copies = all.map(({ file }, index) => ({ file, path: `${directory}/${names[index]}` }));
     return copyFiles(call, input.source, copies).map((copied) =>
-      copied.map(({ digest, stored }, index): RawFile => {
+      copied.map((copy, index): RawFile => {
         const { file, entries } = all[index]!;
         const inside = entries.map(({ name, size, entry }) => ({ name, size, entry }));
-        return {
-          ...stored!,
-          name: file.name,
-          digest,
-          entries: inside.length > 0 ? inside : undefined,
-        };
+        return { ...asRawFile(copy, file.name), entries: inside.length > 0 ? inside : undefined };
       }),
     );
   });
@@ -119,10 +114,7 @@ function readObjects<T>(
             .andThen((read) =>
               landing
                 .finish()
-                .map(({ digest, stored }): [T, RawFile[]] => [
-                  read,
-                  [{ ...stored!, name: OBJECTS_FILE, digest }],
-                ]),
+                .map((copy): [T, RawFile[]] => [read, [asRawFile(copy, OBJECTS_FILE)]]),
             ),
         () => landing.abort(),
       ),

@@ -1,7 +1,7 @@
 import { ok, type Result } from 'neverthrow';
 import { fail, type LakeError, quote } from '../base/errors.js';
 import { atOnce, type Outcome } from '../base/results.js';
-import { type Landing, withoutReplaced } from '../raw/landing.js';
+import { fromLast, type Landing, withoutReplaced } from '../raw/landing.js';
 import type { DateRange, RawZone } from '../raw/raw-zone.js';
 import type { Ledger, LedgerEntry } from '../store/ledger.js';
 import { type StoredDefinition, strategyOf } from './definition.js';
@@ -52,11 +52,8 @@ function stepsOf(definition: StoredDefinition, inputs: readonly Step[]): Result<
         );
   }
   if (strategyOf(definition) === 'incremental-dedupe') return ok(joined(inputs));
-  const since = Math.max(
-    0,
-    inputs.findLastIndex(({ isComplete }) => isComplete),
-  );
-  return ok([{ landings: inputs.slice(since).flatMap(({ landings }) => landings) }]);
+  const current = fromLast(inputs, ({ isComplete }) => isComplete);
+  return ok([{ landings: current.flatMap(({ landings }) => landings) }]);
 }
 
 function entriesIn(ledger: Ledger, sections: RegExp): LedgerEntry[] {
@@ -144,11 +141,9 @@ export function planOfRange(
         return fail('no-input', 'Raw has nothing from this source in that range.');
       const hasHistory =
         strategyOf(definition) === 'incremental-dedupe' && all.some(({ isComplete }) => isComplete);
-      const since = Math.max(
-        0,
-        all.findLastIndex(({ standsAlone }) => standsAlone),
-      );
-      const current = hasHistory ? all.slice(since) : withoutReplaced(all);
+      const current = hasHistory
+        ? fromLast(all, ({ standsAlone }) => standsAlone)
+        : withoutReplaced(all);
       const inputs = withoutRepeats(current).map((landing) => ({
         ...landing,
         landings: [landing],

@@ -1,10 +1,10 @@
 import { ok, okAsync, safeTry } from 'neverthrow';
 import { type Chunks, chunksOf } from '../base/chunks.js';
 import type { LakeError } from '../base/errors.js';
-import { contained, inTurn, type Outcome } from '../base/results.js';
+import { inTurn, type Outcome } from '../base/results.js';
 import type { Parser, RangeParser } from '../formats/reader.js';
 import type { ByteRange } from '../partition/plan-ranges.js';
-import type { FileSource, OpenFile, SourceFile } from '../ports/source.js';
+import { type FileSource, type OpenFile, type SourceFile, withOpenFile } from '../ports/source.js';
 import { openContent } from './open-content.js';
 import type { Reading } from './reading.js';
 import type { Seams, Task } from './task.js';
@@ -95,15 +95,7 @@ export function readRanges(
   return inTurn(ranges, (range) => {
     if (reading.isFull) return okAsync();
     reading.quarantine.place = { file: range.file.name };
-    return source
-      .open(range.file)
-      .andThen((open) =>
-        contained(async () => {
-          const read = await contained(() => readRange(open, range));
-          // A file that changed is the cause of whatever else went wrong in it.
-          return open.close().andThen(() => read);
-        }),
-      )
+    return withOpenFile(source, range.file, (open) => readRange(open, range))
       .mapErr((error) => inFile(error, range.file))
       .andThen(() => reading.pacer.advance((bytesBefore += range.end - range.start)));
   });

@@ -1,5 +1,5 @@
 import type { Chunks } from '../base/chunks.js';
-import type { Outcome } from '../base/results.js';
+import { contained, type Outcome } from '../base/results.js';
 
 /** Plain JSON, so that it can be part of a task. */
 export interface SourceFile {
@@ -40,6 +40,25 @@ export interface FileSource {
   /** In the order of arrival. Gives `no-input` if there are none. */
   list(): Outcome<SourceFile[]>;
   open(file: SourceFile): Outcome<OpenFile>;
+}
+
+export function withOpenFile<T>(
+  source: Pick<FileSource, 'open'>,
+  file: SourceFile,
+  read: (open: OpenFile) => Outcome<T>,
+): Outcome<T> {
+  return source.open(file).andThen((open) =>
+    contained(async () => {
+      const outcome = await contained(() => read(open));
+      // A file that changed is the cause of whatever else went wrong in it.
+      return open.close().andThen(() => outcome);
+    }),
+  );
+}
+
+/** Tells a URL from a local path, whose drive has one letter. */
+export function isUrl(address: string): boolean {
+  return /^\w{2,}:\/\//.test(address);
 }
 
 /** Files elsewhere than on the local disk, among which `readFiles` can search. Their names are relative to `location`. */

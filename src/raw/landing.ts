@@ -47,14 +47,17 @@ export function landingOf(manifest: Manifest): Landing | undefined {
     : { model, entity, run, sequence, committedAt, cursor, ...raw!, directory };
 }
 
+/** The last input that starts anew and those after it, or all if none does. */
+export function fromLast<T>(
+  inputs: readonly T[],
+  startsAnew: (input: T) => boolean | undefined,
+): T[] {
+  return inputs.slice(Math.max(0, inputs.findLastIndex(startsAnew)));
+}
+
 /** A complete landing, or that of a run with `rebuild`, replaces all before it, and a slice's those of the same slice. */
 export function withoutReplaced(landings: readonly Landing[]): Landing[] {
-  const since = landings.slice(
-    Math.max(
-      0,
-      landings.findLastIndex((one) => one.isComplete || one.standsAlone),
-    ),
-  );
+  const since = fromLast(landings, (one) => one.isComplete || one.standsAlone);
   const newest = new Map(since.map((landing) => [landing.slice, landing]));
   return since.filter(
     (landing) => landing.slice === undefined || newest.get(landing.slice) === landing,

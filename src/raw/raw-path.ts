@@ -1,5 +1,6 @@
 import { ok, type Result } from 'neverthrow';
 import * as v from 'valibot';
+import { MILLIS_PER_HOUR } from '../base/calendar.js';
 import { fail, type LakeError, quote } from '../base/errors.js';
 import { checkOptions, type OptionRules, optionsOf, wholeNumber } from '../base/options.js';
 import { checkPath } from '../ports/file-store.js';
@@ -78,14 +79,17 @@ export function numberIn(name: string, level: number): number | undefined {
 
 function timeOf([year, month = 1, day = 1, hour = 0]: readonly number[]): number {
   // Date.UTC takes the years up to 99 for those from 1900.
-  return new Date(hour * 3_600_000).setUTCFullYear(year!, month - 1, day);
+  return new Date(hour * MILLIS_PER_HOUR).setUTCFullYear(year!, month - 1, day);
 }
 
 /** What the folder of a year, or of a year and a month, and so on, covers. */
 export function periodOf(numbers: readonly number[]): Period {
   const start = timeOf(numbers);
   const isHour = numbers.length === UNITS.length;
-  return { start, end: isHour ? start + 3_600_000 : timeOf(numbers.with(-1, numbers.at(-1)! + 1)) };
+  return {
+    start,
+    end: isHour ? start + MILLIS_PER_HOUR : timeOf(numbers.with(-1, numbers.at(-1)! + 1)),
+  };
 }
 
 export function dateAt(time: number): Required<Pick<RawPlace, (typeof UNITS)[number]>> {

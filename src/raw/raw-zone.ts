@@ -1,5 +1,6 @@
 import { ok, okAsync, type Result } from 'neverthrow';
 import * as v from 'valibot';
+import { MILLIS_PER_HOUR } from '../base/calendar.js';
 import { fail, type LakeError } from '../base/errors.js';
 import { checkOptions, type OptionRules, optionsOf } from '../base/options.js';
 import { atOnce, inTurn, type Outcome, steps } from '../base/results.js';
@@ -116,7 +117,7 @@ export class RawZone {
     return steps(this, async function* () {
       const { before, dryRun } = yield* checkOptions(pruneOptions, options);
       const end = before === undefined ? -Infinity : yield* firstMillisOf(before);
-      const abandoned = clock.now() - ABANDONED_AFTER_HOURS * 3_600_000;
+      const abandoned = clock.now() - ABANDONED_AFTER_HOURS * MILLIS_PER_HOUR;
       const folders = yield* this.runFolders(rawFolder(options), [], ALWAYS);
       const going = yield* atOnce(folders, (folder) =>
         this.landingAt(folder.path).map((landing) =>

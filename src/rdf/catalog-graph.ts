@@ -59,7 +59,8 @@ const VOID = 'http://rdfs.org/ns/void#';
 const integer = (number: number): RdfTerm => literal(number, 'integer');
 const byteSize = (bytes: number): RdfTerm => literal(bytes, 'nonNegativeInteger');
 const text = (given: string): RdfTerm | undefined => (given === '' ? undefined : literal(given));
-const dataSetIri = ({ dataSetId }: CatalogDataSet): string => `${TL}dataset:${dataSetId}`;
+export const dataSetIri = ({ dataSetId }: Pick<CatalogDataSet, 'dataSetId'>): string =>
+  `${TL}dataset:${dataSetId}`;
 const runIri = ({ run }: CatalogRun): string => `${TL}run:${run}`;
 const fileIri = ({ path }: CatalogRawFile): string =>
   `${TL}file:${path.split('/').map(iriSafe).join('/')}`;

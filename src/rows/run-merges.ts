@@ -4,7 +4,7 @@ import type { Executor } from '../ports/executor.js';
 import type { RowNames } from '../rdf/row-encoder.js';
 import { type RowShape } from '../store/kept-rows.js';
 import type { PartTarget } from '../store/part-writer.js';
-import type { Site } from '../work/crew.js';
+import { executorOf, type Site } from '../work/crew.js';
 import { runAll } from '../work/run-all.js';
 import { type Merged, type MergeTask, runMerge } from './merge-task.js';
 import { type MergeRules, NO_TALLY, type Tally } from './merger.js';
@@ -27,10 +27,6 @@ export interface MergeTarget {
   readonly shape: RowShape;
   readonly parts: Omit<PartTarget, 'index' | 'count'>;
   readonly rows: RowTarget;
-}
-
-function executorOf({ ports }: Site): Executor | undefined {
-  return ports.executor?.canReach(ports.files) ? ports.executor : undefined;
 }
 
 /** The executor, if this much work on stored rows is worth it. */

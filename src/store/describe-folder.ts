@@ -2,6 +2,7 @@ import { toBytes } from '../base/bytes.js';
 import type { Outcome } from '../base/results.js';
 import { sumOf } from '../base/sum-of.js';
 import { partExtension } from '../partition/part-cutter.js';
+import { dataSetIri } from '../rdf/catalog-graph.js';
 import { describeLinkedDataSet } from '../rdf/flds.js';
 import { type DataSetName, showName } from './layout.js';
 import { countTriples, type GraphFolder } from './manifest.js';
@@ -19,7 +20,7 @@ export function describeFolder(
 ): Outcome<GraphFolder> {
   const { directory, files, format, compress, ontology } = folder;
   const trig = describeLinkedDataSet({
-    iri: `urn:turtlelake:dataset:${dataSet.dataSetId}`,
+    iri: dataSetIri(dataSet),
     edition: directory.split('/').at(-1)!,
     title: showName(dataSet),
     ontologyIri: ontology.iri,

@@ -1,5 +1,6 @@
 import { ok, safeTry } from 'neverthrow';
 import * as v from 'valibot';
+import { MILLIS_PER_HOUR } from '../base/calendar.js';
 import { optionsOf, wholeNumber } from '../base/options.js';
 import type { Outcome } from '../base/results.js';
 import type { FileStore } from '../ports/file-store.js';
@@ -40,7 +41,6 @@ export const pruneOptions = optionsOf<PruneOptions>({
 });
 
 export const ABANDONED_AFTER_HOURS = 168;
-const MILLIS_PER_HOUR = 3_600_000;
 /** Only its age tells that nobody is still writing a snapshot. */
 const LONGEST_SNAPSHOT_HOURS = 24;
 

@@ -1,4 +1,5 @@
 import type { Executor, Session } from '../ports/executor.js';
+import type { FileSource } from '../ports/source.js';
 import { type DataSetName, enrichedFolder, newId } from '../store/layout.js';
 import type { StorePorts } from '../store/open-run.js';
 import type { Interrupt } from './interrupt.js';
@@ -47,4 +48,9 @@ export interface Site {
   readonly crew: Crew;
   readonly interrupt: Interrupt;
   readonly onProgress?: (progress: Progress) => unknown;
+}
+
+/** The executor, if its workers can reach the store and any source. */
+export function executorOf({ ports }: Site, source?: FileSource): Executor | undefined {
+  return ports.executor?.canReach(ports.files, source) ? ports.executor : undefined;
 }

@@ -15,7 +15,7 @@ import { attempt, type Outcome } from '../../base/results.js';
 import { runAttempt } from '../../pipeline/attempts.js';
 import type { TaskProgress } from '../../ports/executor.js';
 import type { FileStore } from '../../ports/file-store.js';
-import type { FileSource, SearchableFiles } from '../../ports/source.js';
+import { type FileSource, isUrl, type SearchableFiles } from '../../ports/source.js';
 import { orRaw } from '../../raw/raw-source.js';
 import { cancelled, Interrupt } from '../../work/interrupt.js';
 import { nodeClock } from '../node/clock.js';
@@ -71,7 +71,7 @@ function openerOf(places: readonly Partial<SearchableFiles>[]): FileSource['open
       ({ location, open }) => open && file.address.startsWith(`${location}/`),
     );
     if (place) return place.open!(file).map((opened) => unpack(file, opened));
-    if (!/^\w{2,}:\/\//.test(file.address)) return openLocal(file);
+    if (!isUrl(file.address)) return openLocal(file);
     const reason = `A worker cannot reach ${quote(file.address)}. Add its bucket to the "sources" of startWorker.`;
     return errAsync(new LakeError('invalid-source', reason));
   };

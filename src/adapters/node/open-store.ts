@@ -2,10 +2,11 @@ import { fileURLToPath } from 'node:url';
 import { ok, type Result } from 'neverthrow';
 import * as v from 'valibot';
 import { fail, type LakeError } from '../../base/errors.js';
-import { checkOptions, optionsOf, wholeNumber } from '../../base/options.js';
+import { checkOptions, optionsOf, wholeNumber, withMethod } from '../../base/options.js';
 import type { Outcome } from '../../base/results.js';
 import type { Executor } from '../../ports/executor.js';
 import type { FileStore } from '../../ports/file-store.js';
+import { isUrl } from '../../ports/source.js';
 import { DataStore } from '../../store/data-store.js';
 import { settingRules, type StoreSettings } from '../../store/settings.js';
 import { nodeClock } from './clock.js';
@@ -24,12 +25,7 @@ export interface OpenStoreOptions extends Partial<StoreSettings> {
 const storeOptions = optionsOf<OpenStoreOptions>({
   ...settingRules,
   threads: v.optional(wholeNumber(0)),
-  executor: v.optional(
-    v.custom<Executor>(
-      (executor) => typeof (executor as Executor | null)?.start === 'function',
-      'must be an executor.',
-    ),
-  ),
+  executor: v.optional(withMethod<Executor>('start', 'an executor')),
 });
 
 /** A local directory, or any file store. */
@@ -39,7 +35,7 @@ export function fileStoreAt(place: StorePlace, calls?: FileCalls): Result<FileSt
   const given = place instanceof URL && place.protocol === 'file:' ? fileURLToPath(place) : place;
   if (typeof (given as FileStore | undefined)?.openWriter === 'function')
     return ok(given as FileStore);
-  return typeof given === 'string' && given !== '' && !/^\w{2,}:\/\//.test(given)
+  return typeof given === 'string' && given !== '' && !isUrl(given)
     ? ok(new LocalFileStore(given, calls))
     : fail(
         'invalid-options',

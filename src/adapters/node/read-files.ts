@@ -5,11 +5,12 @@ import { promisify } from 'node:util';
 import { ok, ResultAsync, safeTry } from 'neverthrow';
 import * as v from 'valibot';
 import { fail, quote } from '../../base/errors.js';
-import { checkOptions, optionsOf } from '../../base/options.js';
+import { checkOptions, optionsOf, withMethod } from '../../base/options.js';
 import type { Outcome } from '../../base/results.js';
 import { byName } from '../../ports/file-store.js';
 import {
   type FileSource,
+  isUrl,
   LOCAL_FILES,
   REMOTE_FILES,
   type SearchableFiles,
@@ -45,7 +46,7 @@ function expand(pattern: string, cwd: string): Outcome<SourceFile[]> {
     // A real name comes first, since "report (1).csv" would otherwise be taken for a pattern.
     const literal = await describeFile(pattern, cwd);
     if (literal.isOk() || literal.error.code !== 'not-found') return literal.map((file) => [file]);
-    if (/^\w{2,}:\/\//.test(pattern))
+    if (isUrl(pattern))
       return fail(
         'invalid-source',
         `${quote(pattern)} is no local path. For a bucket, pass { from }; for a URL, pass the body of its response.`,
@@ -77,10 +78,7 @@ export interface ReadFilesOptions {
   readonly from?: SearchableFiles;
 }
 
-export const searchableRule = v.custom<SearchableFiles>(
-  (from) => typeof (from as SearchableFiles | null)?.search === 'function',
-  'must be what s3() or azure() gives.',
-);
+export const searchableRule = withMethod<SearchableFiles>('search', 'what s3() or azure() gives');
 
 const fileOptions = optionsOf<ReadFilesOptions>({
   entries: v.optional(v.pipe(v.string(), v.nonEmpty('must be a name or a glob.'))),

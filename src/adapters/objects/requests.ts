@@ -17,7 +17,7 @@ export function isMissing(bucket: Bucket, thrown: unknown): boolean {
   return status === 404 && !NO_BUCKET.includes(code);
 }
 
-export function explain(bucket: Bucket, key: string, cause: unknown): LakeError {
+function explain(bucket: Bucket, key: string, cause: unknown): LakeError {
   const details = { location: { file: `${bucket.location}/${key}` }, cause };
   if (isMissing(bucket, cause))
     return new LakeError('not-found', 'There is no such file.', details);
