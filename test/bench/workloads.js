@@ -137,6 +137,17 @@ export const WORKLOADS = {
     runs: 1,
     entries: [twoThreads, twoWorkers, ...onS3],
   },
+  ...Object.fromEntries(
+    ['long-text', '50-columns', 'repeats-string'].map((shape) => [
+      `cluster-${shape}`,
+      {
+        shape,
+        rows: ROWS * (SHAPES[shape].share ?? 1),
+        runs: 5,
+        entries: [twoThreads, twoWorkers, ...onS3],
+      },
+    ]),
+  ),
   'per-task': {
     rows: ROWS / 20,
     compress: true,
