@@ -8,6 +8,8 @@ import { type Outcome, repeat } from './results.js';
 export type Chunks = () => Outcome<Uint8Array | undefined>;
 
 export const CHUNK_BYTES = 256 * 1024;
+/** What to move in one call to a file, where there is that much. Each call costs a dozen promises. */
+export const TRANSFER_BYTES = 1024 * 1024;
 
 /** The bytes of a file from `start` up to `end`. */
 export function chunksOf(

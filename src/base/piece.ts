@@ -11,6 +11,7 @@ export class Piece {
   private readonly word0: number;
   private readonly word1: number;
   private readonly word2: number;
+  private readonly word3: number;
 
   constructor(text: string) {
     const padded = toBytes(text + ' '.repeat(SLACK));
@@ -19,6 +20,7 @@ export class Piece {
     this.word0 = this.view.getFloat64(0, true);
     this.word1 = this.view.getFloat64(8, true);
     this.word2 = this.view.getFloat64(16, true);
+    this.word3 = this.view.getFloat64(24, true);
   }
 
   /** Writes at `at`, where the caller has made room, and returns the position after it. */
@@ -27,8 +29,7 @@ export class Piece {
     view.setFloat64(at, this.word0, true);
     if (length > 8) {
       view.setFloat64((at + 8) | 0, this.word1, true);
-      view.setFloat64((at + 16) | 0, this.word2, true);
-      if (length > 24) copyWords(this.view, 24, length, view, at + 24);
+      if (length > 16) this.putRest(view, at);
     }
     return (at + length) | 0;
   }
@@ -36,5 +37,11 @@ export class Piece {
   appendTo(out: ByteBuffer): void {
     out.reserve(this.length);
     out.length = this.put(out.view, out.length);
+  }
+
+  private putRest(view: DataView, at: number): void {
+    view.setFloat64((at + 16) | 0, this.word2, true);
+    view.setFloat64((at + 24) | 0, this.word3, true);
+    if (this.length > 32) copyWords(this.view, 32, this.length, view, at + 32);
   }
 }

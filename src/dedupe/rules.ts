@@ -14,9 +14,9 @@ export interface Ranking<Version> {
 /** Settles one key. Offer it the stored version first, and the others in their order of arrival. */
 export class Contest<Version> {
   /** The last version that took effect. */
-  winner: Version | undefined;
+  winner: Version | undefined = undefined;
   /** The version whose sort values stand: the winner, unless that is a delete without any. */
-  holder: Version | undefined;
+  holder: Version | undefined = undefined;
   isDeleted = false;
 
   constructor(private readonly ranking: Ranking<Version>) {}

@@ -12,8 +12,9 @@ export type RowReader = (batch: Batch, at: number) => void;
 /** The origin of rows that are arriving. Stored ones have the number of their reader. */
 export const ARRIVING = -1;
 
-/** About a cache line, and within the slack at a buffer's end. */
-const FETCH_STRIDE = 63;
+const enum Cache {
+  Line = 64,
+}
 
 /** The numbers from `first` up to `count`, and then those before it. */
 function fillFrom(numbers: Int32Array, first: number, count: number): void {
@@ -89,9 +90,13 @@ export class Versions implements Ranking<number> {
   prefetch(first: number, end: number): void {
     const { starts } = this;
     const { bytes } = this.data;
+    const last = (bytes.length - 1) | 0;
     let fetched = 0;
-    for (let version = first; version < end; version++)
-      fetched |= bytes[starts[version]!]! | bytes[starts[version]! + FETCH_STRIDE]!;
+    for (let version = first; version < end; version++) {
+      const start = starts[version]!;
+      const second = Math.min(start + Cache.Line, last);
+      fetched |= bytes[start]! | bytes[second]! | bytes[Math.min(second + Cache.Line, last)]!;
+    }
     this.fetched = fetched;
   }
 
@@ -210,8 +215,8 @@ export class Versions implements Ranking<number> {
   /** Gives the spare array, filled, and takes this one in its place. */
   private inOrder(numbers: Int32Array): Int32Array {
     const { order, spare, count } = this;
-    for (let place = 0; place < count; place++) spare[place] = numbers[order[place]!]!;
     this.spare = numbers;
+    for (let place = 0; place < count; place++) spare[place] = numbers[order[place]!]!;
     return spare;
   }
 

@@ -44,7 +44,7 @@ export class LineParser implements RangeParser, RowOrigin {
 
   private readonly batch: Batch;
   private readonly input: InputBuffer;
-  private top: Top | undefined;
+  private top: Top | undefined = undefined;
   private stopAt = Infinity;
   /** The start and end of each row's text. */
   private spans = new Int32Array(0);

@@ -27,7 +27,7 @@ function isSame(a: Uint8Array, b: Uint8Array | undefined): boolean {
 
 /** Decides where a stream of records is cut into parts, filling each as far as it will go. */
 export class PartCutter {
-  private header: Uint8Array | undefined;
+  private header: Uint8Array | undefined = undefined;
   private room = 0;
 
   constructor(private readonly maxFileBytes: number) {}

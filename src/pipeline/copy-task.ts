@@ -1,6 +1,6 @@
 import { okAsync } from 'neverthrow';
 import type { XXHashAPI } from 'xxhash-wasm';
-import { type Chunks, chunksOf, forEachChunk } from '../base/chunks.js';
+import { type Chunks, chunksOf, forEachChunk, TRANSFER_BYTES } from '../base/chunks.js';
 import { atOnce, attempt, finishing, type Outcome } from '../base/results.js';
 import { type FileSource, type SourceFile, withOpenFile } from '../ports/source.js';
 import type { RawFile } from '../raw/landing.js';
@@ -24,7 +24,6 @@ export function asRawFile({ digest, stored }: Copied, name: string): RawFile {
   return { ...stored!, name, digest };
 }
 
-const READ_BYTES = 1024 * 1024;
 /** More would grow the hasher's memory, after which V8 checks every typed array in the process more slowly. */
 const UPDATE_BYTES = 48 * 1024;
 
@@ -90,12 +89,17 @@ export function runCopies(
 ): Outcome<Copied[]> {
   const pacer = new Pacer(host);
   // Small files are mostly waiting, and a large one has buffers of megabytes.
-  const lanes = copies.every(({ file }) => file.size <= READ_BYTES) ? undefined : 1;
+  const lanes = copies.every(({ file }) => file.size <= TRANSFER_BYTES) ? undefined : 1;
   return atOnce(
     copies,
     ({ file, path }) =>
       withOpenFile(source, file, (open) => {
-        const chunks = chunksOf((at, length) => open.read(at, length), 0, file.size, READ_BYTES);
+        const chunks = chunksOf(
+          (at, length) => open.read(at, length),
+          0,
+          file.size,
+          TRANSFER_BYTES,
+        );
         return copyChunks(chunks, path, pacer, host);
       }),
     lanes,

@@ -1,5 +1,5 @@
 import { ok, okAsync, safeTry } from 'neverthrow';
-import { type Chunks, chunksOf } from '../base/chunks.js';
+import { type Chunks, chunksOf, TRANSFER_BYTES } from '../base/chunks.js';
 import type { LakeError } from '../base/errors.js';
 import { inTurn, type Outcome } from '../base/results.js';
 import type { Parser, RangeParser } from '../formats/reader.js';
@@ -49,6 +49,7 @@ export function readRanges(
           open.read(position, length).andTee((bytes) => (reached = position + bytes.length)),
         offset,
         file.size,
+        TRANSFER_BYTES,
       );
     const feed = (parser: Parser, chunks: Chunks, isInRange: boolean): Outcome<void> =>
       reading

@@ -1,4 +1,4 @@
-import { okAsync, ResultAsync } from 'neverthrow';
+import { err, okAsync, type Result, ResultAsync } from 'neverthrow';
 import { type Chunks, inSmallerChunks } from '../base/chunks.js';
 import type { LakeError } from '../base/errors.js';
 import { type Outcome, repeat, unexpected } from '../base/results.js';
@@ -143,24 +143,15 @@ export class Reading implements Intake {
     const transcode = transcoderFrom(parser instanceof AvroParser ? undefined : encoding);
     const chunks = this.survey ? inSmallerChunks(given, SURVEY_CHUNK_BYTES) : given;
     let isEnd = false;
-    let isDry = false;
-    const drain = (): Outcome<void> =>
-      parser.nextBatch().asyncAndThen((batch) => {
-        isDry = batch === undefined;
-        return batch ? this.deliver(batch) : okAsync();
-      });
     const step = (): Outcome<void> =>
-      chunks()
-        .andTee((chunk) => (isEnd = chunk === undefined))
-        .andThen(transcode)
-        .andThen((bytes) => {
+      chunks().andThen((chunk) => {
+        isEnd = chunk === undefined;
+        return transcode(chunk).asyncAndThen((bytes) => {
           parser.push(bytes);
           if (isEnd) parser.end();
-          isDry = false;
-          return repeat(drain, () => isDry || this.isFull);
-        })
-        .andThen(() => this.pacer.advance(bytesRead()))
-        .andTee(() => this.survey?.noteBytes(parser.offset));
+          return new ResultAsync(this.drain(parser, bytesRead));
+        });
+      });
     return repeat(step, () => isEnd || parser.isDone || this.isFull);
   }
 
@@ -168,6 +159,19 @@ export class Reading implements Intake {
     this.pacer.rows += batch.rowCount;
     this.notes.noteBatch(batch);
     return this.sink.take(batch);
+  }
+
+  private async drain(parser: Parser, bytesRead: () => number): Promise<Result<void, LakeError>> {
+    while (!this.isFull) {
+      const batch = parser.nextBatch();
+      if (batch.isErr()) return err(batch.error);
+      if (batch.value === undefined) break;
+      const taken = await this.deliver(batch.value);
+      const paced = taken.isOk() && this.pacer.isDue ? await this.pacer.advance() : taken;
+      if (paced.isErr()) return paced;
+    }
+    this.survey?.noteBytes(parser.offset);
+    return this.pacer.advance(bytesRead());
   }
 
   private async newParser(format: Format): Promise<Parser> {

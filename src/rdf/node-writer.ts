@@ -1,14 +1,14 @@
 import type { ByteBuffer } from '../base/byte-buffer.js';
-import { copyWords } from '../base/bytes.js';
+import { copyWords, toBytes } from '../base/bytes.js';
 import type { LakeError } from '../base/errors.js';
 import { Piece } from '../base/piece.js';
 import { ElementReader } from '../formats/json/element-reader.js';
 import { type Batch, Size } from '../model/batch.js';
 import type { Table } from '../model/table.js';
 import { appendInteger, ChildLinks, repeatTerm } from './child-links.js';
-import type { NodePlan, TermPlan } from './plan.js';
+import type { NodePlan } from './plan.js';
 import { END, type Syntax } from './syntax.js';
-import { termWriter, type TermWriter } from './term-writer.js';
+import { termWriter, type TermWriter, type Wrapping } from './term-writer.js';
 import { POSITION, RDF_TYPE, XSD_INTEGER } from './vocabulary.js';
 
 /** Room is made for cells of this length once for a row, and not for each cell. */
@@ -18,10 +18,12 @@ interface Property {
   readonly column: number;
   readonly predicate: Piece;
   readonly term: TermWriter;
-  /** A plain cell of up to this length is copied between `lead` and `tail`. -1 if none is. */
+  /** A plain cell of up to this length is copied between `lead` and a tail. -1 if none is. */
   readonly longestCopied: number;
   readonly lead: Piece;
-  readonly tail: Piece;
+  readonly tailLength: number;
+  /** The tail, and after it the next property's lead, which is most often wanted and costs little more. */
+  readonly onward: Piece;
   /** For an array written as one triple per element: where its elements are put. */
   readonly elements: ElementReader | undefined;
 }
@@ -32,11 +34,38 @@ interface Children {
   readonly writer: NodeWriter;
 }
 
+interface Written {
+  readonly column: number;
+  readonly predicate: string;
+  readonly term: TermWriter;
+  readonly elements?: Table;
+}
+
+function propertiesOf(all: readonly Written[], { isTurtle }: Syntax): Property[] {
+  const wrappingOf = ({ term, elements }: Written): Wrapping | undefined =>
+    elements ? undefined : term.wrapping;
+  const leads = all.map((one) => one.predicate + (wrappingOf(one)?.before ?? ''));
+  return all.map((one, index) => {
+    const { column, predicate, term, elements } = one;
+    const tail = wrappingOf(one)?.after ?? '';
+    return {
+      column,
+      predicate: new Piece(predicate),
+      term,
+      longestCopied: wrappingOf(one) && isTurtle ? LONGEST_COPIED : -1,
+      lead: new Piece(leads[index]!),
+      tailLength: toBytes(tail).length,
+      onward: new Piece(tail + (leads[index + 1] ?? '')),
+      elements: elements && new ElementReader(elements, false),
+    };
+  });
+}
+
 /** Writes the statements about one row, and about the nodes nested in it. */
 export class NodeWriter {
   private readonly table: Table;
   private readonly typeStatement: Piece;
-  private readonly properties: Property[] = [];
+  private readonly properties: readonly Property[];
   private readonly children: Children[] = [];
   private readonly repeatsSubject: boolean;
   /** Goes around a child's position. Only a plan with children declares what it needs. */
@@ -54,6 +83,7 @@ export class NodeWriter {
     this.repeatsSubject = !syntax.isTurtle;
     this.typeStatement = new Piece(syntax.predicate(RDF_TYPE, true) + syntax.iri(plan.classIri));
 
+    const written: Written[] = [];
     for (const { column, predicate, object } of plan.properties) {
       if (object.kind === 'children') {
         const writer = writers.get(object.node) ?? new NodeWriter(object.node, syntax, writers);
@@ -66,14 +96,18 @@ export class NodeWriter {
           links: new ChildLinks(predicate, column, plan.table.columns[column]!.name, syntax),
           writer,
         });
-      } else if (object.kind === 'elements') {
-        this.addProperty(column, predicate, object.term, syntax, object.table);
       } else {
-        this.addProperty(column, predicate, object, syntax, undefined);
+        const elements = object.kind === 'elements' ? object.table : undefined;
+        const term =
+          object.kind === 'elements'
+            ? termWriter(object.table, 0, object.term, syntax)
+            : termWriter(plan.table, column, object, syntax);
+        written.push({ column, predicate: syntax.predicate(predicate, false), term, elements });
       }
     }
+    this.properties = propertiesOf(written, syntax);
     this.rowRoom = this.properties.reduce(
-      (room, { lead, tail }) => room + lead.length + LONGEST_COPIED + tail.length,
+      (room, { lead, tailLength }) => room + lead.length + LONGEST_COPIED + tailLength,
       this.typeStatement.length + END.length,
     );
   }
@@ -125,6 +159,7 @@ export class NodeWriter {
     const { view } = out;
     let at = out.length;
     let copied = 0;
+    let led = -1;
     let index = first;
     for (; index < properties.length; index++) {
       const property = properties[index]!;
@@ -133,34 +168,16 @@ export class NodeWriter {
       if (size === Size.Null) continue;
       if (size < 0 || size > property.longestCopied) break;
       const start = cells[cell]!;
-      at = copyWords(source, start, (start + size) | 0, view, property.lead.put(view, at));
-      at = property.tail.put(view, at);
+      at = index === led ? (at + property.lead.length) | 0 : property.lead.put(view, at);
+      at = copyWords(source, start, (start + size) | 0, view, at);
+      property.onward.put(view, at);
+      at = (at + property.tailLength) | 0;
+      led = (index + 1) | 0;
       copied = (copied + 1) | 0;
     }
     out.length = at;
     this.triples += copied;
     return index;
-  }
-
-  private addProperty(
-    column: number,
-    iri: string,
-    plan: TermPlan,
-    syntax: Syntax,
-    elements: Table | undefined,
-  ): void {
-    const predicate = syntax.predicate(iri, false);
-    const term = termWriter(elements ?? this.table, elements ? 0 : column, plan, syntax);
-    const wrapping = elements ? undefined : term.wrapping;
-    this.properties.push({
-      column,
-      predicate: new Piece(predicate),
-      term,
-      longestCopied: wrapping && !this.repeatsSubject ? LONGEST_COPIED : -1,
-      lead: new Piece(predicate + (wrapping?.before ?? '')),
-      tail: new Piece(wrapping?.after ?? ''),
-      elements: elements && new ElementReader(elements, false),
-    });
   }
 
   private writeAny(

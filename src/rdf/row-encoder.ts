@@ -22,6 +22,8 @@ export interface RowNames {
   readonly first: number;
 }
 
+type Reject = (error: LakeError, row: number) => LakeError | undefined;
+
 /** Encodes batches as RDF, one record for each row. */
 export class RowEncoder {
   private readonly header: Uint8Array;
@@ -34,6 +36,10 @@ export class RowEncoder {
   private triples = new Int32Array(0);
   private readonly slice: Piece | undefined;
   private labels: number;
+  private nextRow = 0;
+  private count = 0;
+  private total = 0;
+  private leftOut: number[] = [];
 
   /** Blank nodes are labelled from `labelPrefix`, which must be letters and digits. */
   constructor(
@@ -56,51 +62,60 @@ export class RowEncoder {
     this.header = toBytes(syntax.header());
   }
 
+  get heldBytes(): number {
+    return this.out.length;
+  }
+
   /**
    * The result is valid until the next call. A row that cannot be written is offered to `reject`,
    * and left out if that returns no error.
    */
-  encode(
-    batch: Batch,
-    reject: (error: LakeError, row: number) => LakeError | undefined = (error) => error,
-  ): Result<EncodedRecords, LakeError> {
+  encode(batch: Batch, reject?: Reject): Result<EncodedRecords, LakeError> {
+    this.clear();
+    const error = this.add(batch, reject);
+    return error ? err(error) : ok(this.records(batch));
+  }
+
+  clear(): void {
+    this.out.length = this.nextRow = this.count = this.total = 0;
+    this.leftOut = [];
+  }
+
+  /** Encodes the rows that the batch has gained since the last call, best while they are still in the cache. */
+  add(batch: Batch, reject: Reject = (error) => error): LakeError | undefined {
     const { out, node } = this;
-    const { rowCount, origin } = batch;
+    const { rowCount } = batch;
     if (this.ends.length < rowCount) {
       this.ends = grown(this.ends, rowCount);
       this.triples = grown(this.triples, rowCount);
     }
     const { ends, triples } = this;
-    const leftOut: number[] = [];
-    let count = 0;
-    let total = 0;
-    out.length = 0;
-    for (let row = 0; row < rowCount; row++) {
+    while (this.nextRow < rowCount) {
+      const row = this.nextRow++;
       const start = out.length;
       const written = this.writeSubject(batch, row)
         ? node.write(batch, row, out, start)
         : this.nullKey();
       if (typeof written === 'number') {
-        ends[count] = out.length;
-        triples[count++] = total += written;
+        ends[this.count] = out.length;
+        triples[this.count++] = this.total += written;
         continue;
       }
-      const error = reject(written.at(origin.locate(row)), row);
-      if (error) return err(error);
+      const error = reject(written.at(batch.origin.locate(row)), row);
+      if (error) return error;
       out.length = start;
-      leftOut.push(row);
+      this.leftOut.push(row);
     }
+    return undefined;
+  }
+
+  /** All that was added since `clear`. */
+  records({ origin }: Batch): EncodedRecords {
+    const { header, count, ends, triples, leftOut } = this;
     const locate = (record: number): ErrorLocation =>
       origin.locate(leftOut.reduce((row, gap) => (gap <= row ? row + 1 : row), record));
-    return ok({
-      format: this.plan.format,
-      header: this.header,
-      bytes: out.filled(),
-      count,
-      ends,
-      triples,
-      locate,
-    });
+    const bytes = this.out.filled();
+    return { format: this.plan.format, header, bytes, count, ends, triples, locate };
   }
 
   private writeSubject(batch: Batch, row: number): boolean {

@@ -1,11 +1,13 @@
-import { ok, okAsync, ResultAsync } from 'neverthrow';
+import { errAsync, ok, okAsync, ResultAsync } from 'neverthrow';
+import { TRANSFER_BYTES } from '../base/chunks.js';
+import type { LakeError } from '../base/errors.js';
 import { finishing, type Outcome, repeat } from '../base/results.js';
-import type { Batch } from '../model/batch.js';
-import { type RowNames, RowEncoder } from '../rdf/row-encoder.js';
+import type { RowNames } from '../rdf/row-encoder.js';
 import type { RowFile, RowShape } from '../store/kept-rows.js';
-import { labelPrefixOf, type PartFile, type PartTarget, PartWriter } from '../store/part-writer.js';
+import type { PartFile, PartTarget } from '../store/part-writer.js';
 import type { Host } from '../work/host.js';
 import { Pacer } from '../work/pacer.js';
+import { GraphOutput } from './graph-output.js';
 import { Merger, type MergeRules, type Tally } from './merger.js';
 import { planRows, type RowPlan } from './row-plan.js';
 import { RowWindow } from './row-window.js';
@@ -33,49 +35,47 @@ export interface Merged {
   readonly rowFiles: readonly RowFile[];
 }
 
-/** Turns a batch into RDF in parts, and empties it. */
-function drain(
-  batch: Batch,
-  { graph, keys }: RowPlan,
-  { parts: target, names }: MergeTask,
-  parts: PartWriter,
-): () => Outcome<void> {
-  const encoder = graph && new RowEncoder(graph, labelPrefixOf(target), names);
-  // A merged row has no place in a file any more, so errors name its key.
-  batch.origin = {
-    ...batch.origin,
-    locate: (row) => (keys.unique.length > 0 ? { key: keys.keyText(batch, row) } : {}),
-  };
-  return () =>
-    batch.rowCount === 0
-      ? okAsync()
-      : encoder!
-          .encode(batch)
-          .asyncAndThen((records) => parts.write(records))
-          .map(() => void (batch.rowCount = 0));
-}
+/** Enough rows for their loads to overlap, and few enough to stay in the nearest cache until they are encoded. */
+const ROWS_AT_ONCE = 64;
 
 function merge(task: MergeTask, plan: RowPlan, host: Host): Outcome<Merged> {
   const window = new RowWindow(host, plan, task.sources, task.span);
   const segment = task.rules.rows && new SegmentWriter(host, plan, task.rows);
   const merger = new Merger(window, plan, task.rules, segment);
-  const added = new PartWriter(host, task.parts);
-  const removed = new PartWriter(host, { ...task.parts, folder: 'removed' });
-  const writeAdded = drain(merger.added, plan, task, added);
-  const writeRemoved = drain(merger.removed, plan, task, removed);
+  const { parts, names } = task;
+  const added = new GraphOutput(host, plan, merger.added, parts, names);
+  const removed = new GraphOutput(
+    host,
+    plan,
+    merger.removed,
+    { ...parts, folder: 'removed' },
+    names,
+  );
   const pacer = new Pacer(host);
   let next = 0;
   const isWindowDone = (): boolean => next === window.versions.count;
 
+  const heldBytes = (): number => added.heldBytes + removed.heldBytes;
+
+  function settleStep(): LakeError | undefined {
+    const { count } = window.versions;
+    let error: LakeError | undefined;
+    do {
+      next = merger.advance(next, Math.min(next + ROWS_AT_ONCE, count));
+      error = window.problem ?? added.catchUp() ?? removed.catchUp();
+    } while (!error && next < count && heldBytes() < TRANSFER_BYTES && !pacer.isDue);
+    return error;
+  }
+
   function step(): Outcome<void> {
     const bytes = Math.round(task.bytes * window.share);
     if (isWindowDone()) return window.next(pacer).andThen(() => ((next = 0), pacer.advance(bytes)));
-    next = merger.advance(next);
+    const error = settleStep();
+    if (error) return errAsync(error);
     pacer.rows = merger.tally.live;
-    return window
-      .check()
-      .asyncAndThen(writeAdded)
-      .andThen(writeRemoved)
+    return added
+      .flush()
+      .andThen(() => removed.flush())
       .andThen(() => segment?.flush() ?? ok())
       .andThen(() => pacer.advance(bytes));
   }
@@ -84,7 +84,11 @@ function merge(task: MergeTask, plan: RowPlan, host: Host): Outcome<Merged> {
     () =>
       repeat(step, () => window.isAtEnd && isWindowDone())
         .andThen(() =>
-          ResultAsync.combine([added.finish(), removed.finish(), segment?.finish() ?? okAsync([])]),
+          ResultAsync.combine([
+            added.parts.finish(),
+            removed.parts.finish(),
+            segment?.finish() ?? okAsync([]),
+          ]),
         )
         .andTee(() => ((pacer.bytes = task.bytes), pacer.report()))
         .map(([files, gone, rowFiles]) => ({
@@ -93,7 +97,9 @@ function merge(task: MergeTask, plan: RowPlan, host: Host): Outcome<Merged> {
           removed: gone,
           rowFiles,
         })),
-    (outcome) => outcome.isErr() && Promise.all([added.abort(), removed.abort(), segment?.abort()]),
+    (outcome) =>
+      outcome.isErr() &&
+      Promise.all([added.parts.abort(), removed.parts.abort(), segment?.abort()]),
   );
 }
 

@@ -1,7 +1,7 @@
 import { Kind } from '../dedupe/packed-rows.js';
 import { Contest, verdictOf } from '../dedupe/rules.js';
 import { ARRIVING, type Versions } from '../dedupe/versions.js';
-import { BATCH_BYTES } from '../formats/reader.js';
+
 import { Batch } from '../model/batch.js';
 import type { RowPlan } from './row-plan.js';
 import type { RowWindow } from './row-window.js';
@@ -38,10 +38,6 @@ export const NO_TALLY: Readonly<Tally> = {
   live: 0,
 };
 
-/** Code that is not yet compiled is slow, so the first steps are short enough not to stall the host. */
-const FIRST_STEPS_PER_BATCH = 16;
-const STEP_GROWTH = 1.1;
-
 /** Settles the keys in a window: it judges each against what is stored, and sends the rows on. */
 export class Merger {
   readonly tally = { ...NO_TALLY };
@@ -53,8 +49,6 @@ export class Merger {
   /** Holds a row that is only to be stored. */
   private readonly passing: Batch;
   private readonly isOfThisSchema: readonly boolean[];
-  private readonly mostRows: number;
-  private stepRows: number;
 
   constructor(
     private readonly window: RowWindow,
@@ -68,15 +62,11 @@ export class Merger {
     this.passing = new Batch(table, versions.data);
     this.contest = new Contest(versions);
     this.isOfThisSchema = window.segments.map(({ schema }) => schema === shape.schema);
-    this.mostRows = Math.ceil(BATCH_BYTES / 16 / table.columns.length);
-    this.stepRows = Math.ceil(this.mostRows / FIRST_STEPS_PER_BATCH);
   }
 
-  /** Settles a batch's worth of versions from `from` on, and returns the next. */
-  advance(from: number): number {
+  /** Settles the keys whose versions start from `from` up to `stop`, and returns the next version. */
+  advance(from: number, stop: number): number {
     const { versions } = this;
-    this.stepRows = Math.min(Math.ceil(this.stepRows * STEP_GROWTH), this.mostRows);
-    const stop = Math.min(versions.count, from + this.stepRows);
     let first = from;
     versions.prefetch(from, stop);
     while (first < stop) {

@@ -57,7 +57,7 @@ export function inPartition(
 
 class Sorter {
   readonly written: PartitionFiles[] = [];
-  problem: LakeError | undefined;
+  problem: LakeError | undefined = undefined;
   rows = 0;
   private readonly held = new Map<Partition, { writer: SegmentWriter; gained: number }>();
   private readonly column: number;

@@ -88,7 +88,7 @@ export async function* scan<T>(
       next < versions.count ? ok() : await window.next(pacer).map(() => void (next = 0));
     const picked = await loaded
       .map(pickSome)
-      .andThrough(() => window.check())
+      .andThrough(() => (window.problem ? err(window.problem) : ok()))
       .asyncAndThrough(() => pacer.advance());
     if (picked.isErr() || picked.value.length > 0) yield picked;
     if (picked.isErr()) return;

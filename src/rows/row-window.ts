@@ -1,4 +1,3 @@
-import { err, ok, type Result } from 'neverthrow';
 import type { LakeError } from '../base/errors.js';
 import { inTurn, type Outcome } from '../base/results.js';
 import { Kind } from '../dedupe/packed-rows.js';
@@ -32,7 +31,8 @@ export class RowWindow {
   private readonly spills: SpillReader;
   private readonly blocks: BlockReader;
 
-  private problem: LakeError | undefined;
+  /** Set if a stored row that was read does not fit the table. */
+  problem: LakeError | undefined = undefined;
   private from = 0;
   private to: number;
 
@@ -69,11 +69,6 @@ export class RowWindow {
   /** How much of the span has been loaded, from 0 to 1. */
   get share(): number {
     return (this.to - this.span.from) / (this.span.to - this.span.from);
-  }
-
-  /** An error if a stored row that was read does not fit the table. */
-  check(): Result<void, LakeError> {
-    return this.problem ? err(this.problem) : ok();
   }
 
   /** The number of the run that wrote a stored version. */

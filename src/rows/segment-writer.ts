@@ -1,6 +1,7 @@
 import { ok, okAsync, ResultAsync } from 'neverthrow';
 import { ByteBuffer } from '../base/byte-buffer.js';
 import { copyWords } from '../base/bytes.js';
+import { TRANSFER_BYTES } from '../base/chunks.js';
 import { type Outcome, steps } from '../base/results.js';
 import { AvroRowEncoder } from '../formats/stored-rows/encode-row.js';
 import { endOfRow, orderAt } from '../formats/stored-rows/envelope.js';
@@ -12,8 +13,7 @@ import type { RowPlan } from './row-plan.js';
 
 /** A lookup reads one block, so blocks are small: on average up to this size, or else one row. */
 export const BLOCK_BYTES = 2048;
-/** Enough rows to tell how dense they lie, and to be worth a write. */
-const LEAST_BYTES = 256 * 1024;
+/** Enough rows to tell how dense they lie. */
 const LEAST_ROWS = 16;
 const MOST_HELD_BYTES = 32 * 1024 * 1024;
 
@@ -31,7 +31,7 @@ export class SegmentWriter {
   private readonly rows = new ByteBuffer();
   /** Every file that is full. The last may still be on its way to the disk. */
   private readonly closed: Outcome<RowFile>[] = [];
-  private open: RowFileWriter | undefined;
+  private open: RowFileWriter | undefined = undefined;
 
   constructor(
     private readonly storage: Storage,
@@ -67,7 +67,7 @@ export class SegmentWriter {
 
   /** Wait for it before adding more. */
   flush(): Outcome<void> {
-    return this.rows.length < LEAST_BYTES ? okAsync() : this.drain(false);
+    return this.rows.length < TRANSFER_BYTES ? okAsync() : this.drain(false);
   }
 
   finish(): Outcome<RowFile[]> {

@@ -16,7 +16,7 @@ interface Located {
 /** Finds the part of a spill that has the hashes from `from` up to `to`, some buckets at a time. */
 class SpillIndex {
   /** For each pile, where these buckets start, and where the last ends. */
-  private offsets: DataView | undefined;
+  private offsets: DataView | undefined = undefined;
   private readonly firstBucket: number;
   private readonly bytesPerPile: number;
 

@@ -1,6 +1,6 @@
 import { ok, okAsync } from 'neverthrow';
 import { ByteBuffer } from '../base/byte-buffer.js';
-import { CHUNK_BYTES } from '../base/chunks.js';
+import { TRANSFER_BYTES } from '../base/chunks.js';
 import { type Outcome, steps } from '../base/results.js';
 import { type Kind, packedLength, packRow } from '../dedupe/packed-rows.js';
 import { Versions } from '../dedupe/versions.js';
@@ -9,8 +9,9 @@ import type { FileStore, FileWriter } from '../ports/file-store.js';
 import type { RowPlan } from './row-plan.js';
 import { hashesPerBucket, OFFSET_BYTES, type Spill, type SpillTarget } from './spill.js';
 
-/** A pile has this much in each bucket, on average, which is what a merge reads from it at a time. */
+/** A pile has at least this much in each bucket, on average, which is what a merge reads from it at a time. */
 const BYTES_PER_BUCKET = 12 * 1024;
+const PILE_BYTES = 4 * 1024 * 1024;
 /** On a remote store each read of a pile is a request, so there have to be few piles. */
 const REMOTE_PILE_BYTES = 32 * 1024 * 1024;
 /** A bucket with this many times its share has a key that repeats, and is thinned out so that none can fill a merge's memory. */
@@ -23,8 +24,9 @@ export class SpillWriter {
   private readonly bytesPerBucket: number;
   private readonly versions: Versions;
   private readonly out = new ByteBuffer();
+  private readonly offsets: DataView;
   private readonly piles: { start: number; end: number }[] = [];
-  private writer: FileWriter | undefined;
+  private writer: FileWriter | undefined = undefined;
   private held = 0;
   private written = 0;
   private rows = 0;
@@ -35,8 +37,10 @@ export class SpillWriter {
     private readonly target: SpillTarget,
   ) {
     this.buckets = Array.from({ length: target.buckets }, () => undefined);
+    this.offsets = new DataView(new ArrayBuffer((target.buckets + 1) * OFFSET_BYTES));
     this.shift = Math.log2(hashesPerBucket(target)) | 0;
-    this.bytesPerBucket = files.isRemote ? REMOTE_PILE_BYTES / target.buckets : BYTES_PER_BUCKET;
+    const pileBytes = files.isRemote ? REMOTE_PILE_BYTES : PILE_BYTES;
+    this.bytesPerBucket = Math.max(pileBytes / target.buckets, BYTES_PER_BUCKET);
     this.versions = new Versions(plan.table, plan.keys);
   }
 
@@ -69,22 +73,30 @@ export class SpillWriter {
     if (this.held === 0) return okAsync();
     return steps(this, async function* () {
       const writer = (this.writer ??= yield* files.openWriter(target.path, { isScratch: true }));
-      const offsets = new DataView(new ArrayBuffer((buckets.length + 1) * OFFSET_BYTES));
+      const { offsets } = this;
       let length = 0;
-      for (let next = 0; next < buckets.length; out.length = 0) {
-        while (next < buckets.length && out.length < CHUNK_BYTES) {
-          this.empty(next++);
-          offsets.setUint32(next * OFFSET_BYTES, length + out.length, true);
-        }
-        length += out.length;
-        if (next === buckets.length) out.append(new Uint8Array(offsets.buffer));
+      for (let next = 0; next < buckets.length; length += out.length) {
+        next = this.gather(next, length);
         yield* writer.write(out.filled());
       }
+      length -= offsets.byteLength;
       this.piles.push({ start: this.written, end: this.written + length });
       this.written += length + offsets.byteLength;
       this.held = 0;
       return ok();
     });
+  }
+
+  /** Fills `out` with buckets from `first` on, and returns the next. The offsets follow the last. */
+  private gather(first: number, position: number): number {
+    const { buckets, offsets, out } = this;
+    let next = first;
+    for (out.length = 0; next < buckets.length && out.length < TRANSFER_BYTES;) {
+      this.empty(next++);
+      offsets.setUint32(next * OFFSET_BYTES, position + out.length, true);
+    }
+    if (next === buckets.length) out.append(new Uint8Array(offsets.buffer));
+    return next;
   }
 
   /** Moves a bucket's rows to `out`. */

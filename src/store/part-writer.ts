@@ -44,7 +44,7 @@ export class PartWriter {
   private readonly closed: Outcome<PartFile>[] = [];
   private open:
     | { writer: StoredFileWriter; uncompressedBytes: number; records: number; triples: number }
-    | undefined;
+    | undefined = undefined;
 
   constructor(
     private readonly storage: Storage,

@@ -16,6 +16,11 @@ export class Pacer {
     this.pausedAt = host.clock.now();
   }
 
+  /** Whether it is time for the host to have a turn. */
+  get isDue(): boolean {
+    return this.host.clock.now() - this.pausedAt >= MILLIS_BETWEEN_PAUSES;
+  }
+
   /** Called between chunks and batches. An error ends the reading. */
   advance(bytes = this.bytes): Outcome<void> {
     const { clock, interrupt } = this.host;
@@ -25,7 +30,7 @@ export class Pacer {
       this.reportedAt = now;
       this.report();
     }
-    const isDue = now - this.pausedAt >= MILLIS_BETWEEN_PAUSES;
+    const { isDue } = this;
     if (isDue) this.pausedAt = now;
     return (isDue ? ResultAsync.fromSafePromise(clock.pause()) : okAsync()).andThen(
       () => interrupt?.check() ?? ok(),

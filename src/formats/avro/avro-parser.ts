@@ -33,8 +33,9 @@ export class AvroParser implements RangeParser, RowOrigin {
   private readonly records: Cursor;
   /** The end of each open block, and the records left in it. */
   private blocks: { end: number; count: number }[] = [];
-  private header: ContainerHeader | undefined;
-  private decoding: { schemaText: string; wire: WireRecord; decode: RowDecoder } | undefined;
+  private header: ContainerHeader | undefined = undefined;
+  private decoding: { schemaText: string; wire: WireRecord; decode: RowDecoder } | undefined =
+    undefined;
   private starts: number[] = [];
   private stopAt = Infinity;
 

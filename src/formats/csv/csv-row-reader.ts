@@ -17,7 +17,7 @@ const USUAL_NULL_MARKER = /^(?:#.*|n\/?a|null|none|nil|\\n|[-–—?.]+)$/i;
 
 /** Reads CSV records into a batch, checking each cell in the pass that finds its end. */
 export class CsvRowReader implements RowReader {
-  problem: LakeError | undefined;
+  problem: LakeError | undefined = undefined;
   lines = 0;
 
   private readonly batch: Batch;
@@ -30,7 +30,7 @@ export class CsvRowReader implements RowReader {
   private readonly absent: readonly { column: number; canonical: string | undefined }[];
   private readonly hasOptionalRecords: boolean;
   private isBlank = true;
-  private lacking: Column | undefined;
+  private lacking: Column | undefined = undefined;
 
   constructor(
     { batch, spelling, isInferred }: RecordFiller,

@@ -47,7 +47,7 @@ export class ElementReader {
   readonly batch: Batch;
   private readonly filler: RecordFiller;
   private readonly objects: ObjectReader;
-  private writeJson: JsonWriter | undefined;
+  private writeJson: JsonWriter | undefined = undefined;
 
   /** `table` is that of the element's record, or else an `elementTable`. */
   constructor(

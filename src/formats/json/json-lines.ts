@@ -15,7 +15,7 @@ function afterFirstLine(window: Uint8Array): number {
 
 /** JSON Lines: one object on each line. */
 export class JsonLines implements LineFormat, RowReader {
-  problem: LakeError | undefined;
+  problem: LakeError | undefined = undefined;
   readonly lines = 1;
   private readonly batch: Batch;
   private readonly objects: ObjectReader;

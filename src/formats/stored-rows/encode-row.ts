@@ -5,7 +5,7 @@ import { type Batch, Size } from '../../model/batch.js';
 import type { Table } from '../../model/table.js';
 import { POWERS_OF_TEN } from '../../model/values/digit-bytes.js';
 import { isMidway, nearestFloat } from '../../model/values/float32.js';
-import { dayAt, IsoLength, secondsAt } from '../../model/values/iso-bytes.js';
+import { clockAt, dayAt, IsoLength } from '../../model/values/iso-bytes.js';
 import { parseNumber } from '../../model/values/number-text.js';
 import {
   parseDouble,
@@ -37,7 +37,7 @@ function putTime(
   bytes: Uint8Array,
   at: number,
 ): number {
-  const seconds = day * SECONDS_PER_DAY + secondsAt(source, clock);
+  const seconds = day * SECONDS_PER_DAY + clockAt(source, clock);
   const point = clock + IsoLength.Clock;
   let fraction = 0;
   for (let digit = point + 1; digit <= point + scale; digit++)

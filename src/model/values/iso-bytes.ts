@@ -28,9 +28,21 @@ export function isDateAt(bytes: Uint8Array, at: number): boolean {
   );
 }
 
+/** For digits that have been checked. */
+function pairAt(bytes: Uint8Array, at: number): number {
+  return (Math.imul(bytes[at]!, 10) + bytes[(at + 1) | 0]! - 11 * Byte.Zero) | 0;
+}
+
 /** Days since 1970 of a date that `isDateAt` accepts. */
 export function dayAt(bytes: Uint8Array, at: number): number {
-  return dayOfDate(yearAt(bytes, at), twoDigits(bytes, at + 5), twoDigits(bytes, at + 8));
+  const year = (Math.imul(pairAt(bytes, at), 100) + pairAt(bytes, (at + 2) | 0)) | 0;
+  return dayOfDate(year, pairAt(bytes, (at + 5) | 0), pairAt(bytes, (at + 8) | 0));
+}
+
+/** The seconds since midnight of a clock in canonical text. */
+export function clockAt(bytes: Uint8Array, at: number): number {
+  const minutes = (Math.imul(pairAt(bytes, at), 60) + pairAt(bytes, (at + 3) | 0)) | 0;
+  return (Math.imul(minutes, 60) + pairAt(bytes, (at + 6) | 0)) | 0;
 }
 
 /** The seconds since midnight of `hh:mm:ss`, or -1. */
