@@ -126,7 +126,7 @@ export class DocumentWalker {
 
   private step(byte: number, limit: number): Stop | Refusal | undefined {
     const { expect, frames } = this;
-    const frame = frames[frames.length - 1];
+    const frame = frames.at(-1);
     const mayEnd =
       expect === Expect.ValueOrEnd || expect === Expect.KeyOrEnd || expect === Expect.CommaOrEnd;
     if (mayEnd && byte === (frame!.isArray ? Byte.CloseBracket : Byte.CloseBrace)) {

@@ -50,11 +50,11 @@ export function skipValue(
 
 export function countLineFeeds({ bytes, view }: ByteBuffer, start: number, end: number): number {
   let count = 0;
-  let at = start;
-  for (; at + 4 <= end; at += 4) {
+  let at = start | 0;
+  for (const last = (end - 4) | 0; at <= last; at = (at + 4) | 0) {
     const word = view.getInt32(at, true) ^ 0x0a0a0a0a;
     const zeros = ~(((word & 0x7f7f7f7f) + 0x7f7f7f7f) | word | 0x7f7f7f7f);
-    count += Math.imul(zeros >>> 7, 0x01010101) >>> 24;
+    count = (count + (Math.imul(zeros >>> 7, 0x01010101) >> 24)) | 0;
   }
   for (; at < end; at++) if (bytes[at] === Byte.LineFeed) count++;
   return count;
