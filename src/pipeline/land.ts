@@ -174,6 +174,8 @@ export function landAndRead<T>(input: Input, arriving: Arriving<T>): Outcome<[T,
     );
     return arriving
       .read(fromStore(call, files), digests)
-      .map((read): [T, Landed] => [read, landedBefore(files, source)]);
+      .andThen((read) =>
+        source.find().map((found): [T, Landed] => [read, landedBefore(files, found)]),
+      );
   });
 }

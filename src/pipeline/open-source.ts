@@ -4,6 +4,7 @@ import { fail, type LakeError, sourceFailed } from '../base/errors.js';
 import { finishing, type Outcome } from '../base/results.js';
 import { copyValue } from '../model/values/copy-value.js';
 import type { FileSource, Source, SourceFile } from '../ports/source.js';
+import { isRawSource, pinned } from '../raw/raw-source.js';
 import { Interrupt } from '../work/interrupt.js';
 
 export type Item = IteratorResult<unknown>;
@@ -89,6 +90,11 @@ export function repeatable(items: readonly unknown[], size?: number): StreamInpu
   };
 }
 
+function filesOf(source: FileSource): FilesInput {
+  let listing: Outcome<SourceFile[]> | undefined;
+  return { kind: 'files', canRepeat: true, source, list: () => (listing ??= source.list()) };
+}
+
 export function openSource(source: Source): Result<Input, LakeError> {
   if (typeof source !== 'object' || source === null) {
     const advice =
@@ -110,9 +116,8 @@ export function openSource(source: Source): Result<Input, LakeError> {
   } catch (cause) {
     return err(sourceFailed(cause));
   }
-  let listing: Outcome<SourceFile[]> | undefined;
   if (typeof source.list === 'function')
-    return ok({ kind: 'files', canRepeat: true, source, list: () => (listing ??= source.list()) });
+    return ok(filesOf(isRawSource(source) ? pinned(source) : source));
   return fail(
     'invalid-source',
     'The source is not iterable. Await it if it is a promise, or put it in an array if it is one record.',

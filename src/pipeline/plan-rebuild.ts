@@ -136,6 +136,7 @@ export function planOfRange(
     .asyncAndThen(({ sourceType, sourceSystem }) =>
       zone.list({ sourceType, sourceSystem, entity, ...range }),
     )
+    .map((listed) => listed.filter(({ isRolledBack }) => !isRolledBack))
     .andThen((all) => {
       if (all.length === 0)
         return fail('no-input', 'Raw has nothing from this source in that range.');

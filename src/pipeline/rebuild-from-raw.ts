@@ -72,7 +72,7 @@ export function rebuildFromRaw(
       const parent = (reports.at(-1) ?? previous)?.run;
       const isOnlyStep = steps.length === 1 && !isSliced;
       const outcome = await run(
-        rawSource(ports, () => okAsync(landings)),
+        rawSource(ports, () => okAsync({ landings })),
         {
           ...options,
           slice,

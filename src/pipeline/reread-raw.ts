@@ -2,7 +2,7 @@ import { ok, okAsync } from 'neverthrow';
 import type { Outcome } from '../base/results.js';
 import { type FileSource, type SourceFile, STORED_FILES } from '../ports/source.js';
 import type { RawFile } from '../raw/landing.js';
-import { openRawFile, type RawSource } from '../raw/raw-source.js';
+import { type Found, openRawFile, type RawSource } from '../raw/raw-source.js';
 import { damaged } from '../store/documents.js';
 import type { Site } from '../work/crew.js';
 import { copyFiles } from './copy-files.js';
@@ -47,7 +47,7 @@ export function checkedFiles(
   });
 }
 
-export function landedBefore(files: readonly SourceFile[], { landings }: RawSource): Landed {
+export function landedBefore(files: readonly SourceFile[], { landings }: Found): Landed {
   const paths = new Set(files.map(({ storedAt }) => storedAt));
   const isRead = ({ path }: RawFile): boolean => paths.has(path);
   return {

@@ -16,6 +16,8 @@ export interface SourceFile {
   readonly size: number;
   /** Differs whenever the content may. */
   readonly version: string;
+  /** What no other file has, and this one keeps if it is moved or renamed. */
+  readonly identity?: string;
 }
 
 export interface OpenFile {

@@ -1,10 +1,11 @@
-import { err, ok, okAsync } from 'neverthrow';
+import { err, ok } from 'neverthrow';
 import type { Outcome } from '../base/results.js';
 import type { SourceFile } from '../ports/source.js';
 import { createSealed } from '../store/documents.js';
 import type { LedgerEntry } from '../store/ledger.js';
 import type { Manifest } from '../store/manifest.js';
 import type { Storage, StoredFile } from '../store/stored-file.js';
+import { writeMarks } from './rollback-marks.js';
 
 export interface RawFile extends StoredFile {
   /** What the source called it. */
@@ -35,6 +36,8 @@ export interface Landing
     RawInput,
     Pick<Manifest, 'model' | 'entity' | 'run' | 'sequence' | 'committedAt' | 'cursor'> {
   readonly directory: string;
+  /** Whether a rollback has undone its run. */
+  readonly isRolledBack?: boolean;
 }
 
 export const LANDING_RECORD = '_landing.json';
@@ -64,19 +67,19 @@ export function withoutReplaced(landings: readonly Landing[]): Landing[] {
   );
 }
 
-/** Marks a run's folder in Raw as committed, in a way that outlasts its manifest. */
-export function recordLanding(storage: Storage, manifest: Manifest): Outcome<void> {
+/** Tells Raw of a commit, in a way that outlasts its manifest. */
+export function recordLanding(storage: Storage, manifest: Manifest): Outcome<unknown> {
   const landing = landingOf(manifest);
-  if (landing === undefined) return okAsync();
+  if (landing === undefined) return writeMarks(storage.files, manifest);
   return createSealed(storage, `${landing.directory}/${LANDING_RECORD}`, landing).orElse((error) =>
     error.code === 'already-exists' ? ok() : err(error),
   );
 }
 
 /** For a run that was killed just after its commit. A folder that has been pruned stays so. */
-export function ensureRecorded(storage: Storage, manifest: Manifest): Outcome<void> {
+export function ensureRecorded(storage: Storage, manifest: Manifest): Outcome<unknown> {
   const landing = landingOf(manifest);
-  if (landing === undefined) return okAsync();
+  if (landing === undefined) return recordLanding(storage, manifest);
   return storage.files.list(landing.directory).andThen((found) => {
     const isDue =
       found.length >= Math.max(1, landing.files.length) &&

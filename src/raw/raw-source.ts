@@ -9,11 +9,16 @@ import type { Landing, RawFile } from './landing.js';
 
 const RAW_FILES = 'raw-files';
 
+export interface Found {
+  readonly landings: readonly Landing[];
+  /** Those that are left out because they were rolled back. */
+  readonly rolledBack?: readonly Landing[];
+}
+
 /** The files of some landings, in their order. */
 export interface RawSource extends FileSource {
   readonly storage: Storage;
-  /** Those of the last listing. */
-  readonly landings: readonly Landing[];
+  find(): Outcome<Found>;
 }
 
 export function isRawSource(source: FileSource): source is RawSource {
@@ -51,26 +56,21 @@ export function orRaw(storage: Storage, open: FileSource['open']): Pick<FileSour
   };
 }
 
-export function rawSource(storage: Storage, find: () => Outcome<readonly Landing[]>): RawSource {
-  const source = {
-    kind: RAW_FILES,
-    storage,
-    landings: [] as readonly Landing[],
-    open: (file: SourceFile) => openRawFile(storage, file),
-    list: (): Outcome<SourceFile[]> =>
-      find().andThen((landings) => {
-        source.landings = landings;
-        return landings.length > 0
-          ? ok(
-              landings.flatMap(({ files }) =>
-                files.flatMap((file) => sourceFilesOf(file, file.path)),
-              ),
-            )
-          : fail(
-              'no-input',
-              'Raw has nothing from that source in that range. listRaw shows what it has.',
-            );
-      }),
-  };
-  return source;
+export function rawSource(storage: Storage, find: RawSource['find']): RawSource {
+  const list = (): Outcome<SourceFile[]> =>
+    find().andThen(({ landings }) =>
+      landings.length > 0
+        ? ok(landings.flatMap(({ files }) => files.flatMap((one) => sourceFilesOf(one, one.path))))
+        : fail(
+            'no-input',
+            'Raw has nothing from that source in that range. listRaw shows what it has.',
+          ),
+    );
+  return { kind: RAW_FILES, storage, find, list, open: (file) => openRawFile(storage, file) };
+}
+
+/** The same source for one run, which has to see the same landings throughout. */
+export function pinned(source: RawSource): RawSource {
+  let finding: Outcome<Found> | undefined;
+  return rawSource(source.storage, () => (finding ??= source.find()));
 }

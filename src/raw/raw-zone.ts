@@ -8,6 +8,7 @@ import { firstMillisOf, lastMillisOf } from '../model/values/period.js';
 import { Catalog } from '../store/catalog.js';
 import { readSealed, unlessMissing } from '../store/documents.js';
 import { timeOfId } from '../store/layout.js';
+import type { Manifest } from '../store/manifest.js';
 import type { StorePorts } from '../store/open-run.js';
 import { ABANDONED_AFTER_HOURS } from '../store/prune.js';
 import { type Landing, LANDING_RECORD, landingOf, withoutReplaced } from './landing.js';
@@ -20,6 +21,8 @@ import {
   type RawName,
   rawNameRules,
 } from './raw-path.js';
+import type { Found } from './raw-source.js';
+import { marksOf, saysRolledBack } from './rollback-marks.js';
 
 /** Both ends are included. Each is a date, a timestamp or a Date. */
 export interface DateRange {
@@ -30,7 +33,7 @@ export interface DateRange {
 export interface RawQuery extends RawName, DateRange {}
 
 export interface ReadRawQuery extends RawQuery {
-  /** Also reads the landings that a later one in the range has replaced. */
+  /** Also reads the landings that were rolled back, or that a later one in the range has replaced. */
   readonly withReplaced?: boolean;
 }
 
@@ -81,6 +84,7 @@ function inOrderOfCommits(a: Landing, b: Landing): number {
 
 interface RunFolder extends Period {
   readonly path: string;
+  readonly marks: readonly string[];
 }
 
 /** Finds what runs have landed. */
@@ -88,16 +92,16 @@ export class RawZone {
   constructor(private readonly ports: StorePorts) {}
 
   list(query: RawQuery): Outcome<Landing[]> {
-    return checkOptions(rawQuery, query)
-      .andThen(periodFrom)
-      .asyncAndThen((period) => this.runFolders(rawFolder(query), [], period))
-      .andThen((folders) => atOnce(folders, ({ path }) => this.landingAt(path)))
-      .map((found) => found.filter((landing) => landing !== undefined).sort(inOrderOfCommits));
+    return checkOptions(rawQuery, query).asyncAndThen((checked) => this.find(checked));
   }
 
-  toRead(given: ReadRawQuery): Outcome<Landing[]> {
-    return checkOptions(readQuery, given).asyncAndThen(({ withReplaced, ...query }) =>
-      this.list(query).map((all) => (withReplaced ? all : withoutReplaced(all))),
+  toRead(query: ReadRawQuery): Outcome<Found> {
+    return checkOptions(readQuery, query).asyncAndThen((checked) =>
+      this.find(checked).map((all): Found => {
+        if (checked.withReplaced) return { landings: all };
+        const rolledBack = all.filter(({ isRolledBack }) => isRolledBack);
+        return { landings: withoutReplaced(all.filter((one) => !one.isRolledBack)), rolledBack };
+      }),
     );
   }
 
@@ -122,21 +126,38 @@ export class RawZone {
       const going = yield* atOnce(folders, (folder) =>
         this.landingAt(folder.path).map((landing) =>
           (landing ? folder.end <= end : timeOfId(folder.path.split('/').at(-1)!) < abandoned)
-            ? [folder.path]
+            ? [folder]
             : [],
         ),
       );
-      // The record goes first, so that no landing is listed with files missing.
-      yield* inTurn(dryRun ? [] : going.flat(), (path) =>
-        files.remove(`${path}/${LANDING_RECORD}`).andThen(() => files.remove(path)),
+      // The record goes first, so that no landing is listed with files or marks missing.
+      yield* inTurn(dryRun ? [] : going.flat(), ({ path, marks }) =>
+        inTurn([`${path}/${LANDING_RECORD}`, path, ...marks], (one) => files.remove(one)),
       );
-      return ok(going.flat());
+      return ok(going.flat().map(({ path }) => path));
     });
   }
 
-  private amongNewest(directory: string): Outcome<Landing | undefined> {
+  private find(query: RawQuery): Outcome<Landing[]> {
+    return steps(this, async function* () {
+      const period = yield* periodFrom(query);
+      // Only a newest run can lack its marks. Those of any before it are there by the time of the listing.
+      const newest = yield* this.newestOf(query.entity);
+      const due = new Map(newest.flatMap(({ marks = {} }) => Object.entries(marks)));
+      const folders = yield* this.runFolders(rawFolder(query), [], period);
+      const found = yield* atOnce(folders, ({ path, marks }) =>
+        this.landingAt(path).map((landing) =>
+          landing && (due.get(path) ?? saysRolledBack(marks))
+            ? { ...landing, isRolledBack: true }
+            : landing,
+        ),
+      );
+      return ok(found.filter((landing) => landing !== undefined).sort(inOrderOfCommits));
+    });
+  }
+
+  private newestOf(entity: string | undefined): Outcome<Manifest[]> {
     const catalog = new Catalog(this.ports);
-    const entity = parseRawPath(directory).unwrapOr(undefined)?.entity;
     return catalog
       .names()
       .andThen((names) =>
@@ -145,7 +166,12 @@ export class RawZone {
           (name) => catalog.newest(name),
         ),
       )
-      .map((runs) => runs.find((run) => run?.raw?.directory === directory))
+      .map((runs) => runs.filter((run) => run !== undefined));
+  }
+
+  private amongNewest(directory: string): Outcome<Landing | undefined> {
+    return this.newestOf(parseRawPath(directory).unwrapOr(undefined)?.entity)
+      .map((runs) => runs.find((run) => run.raw?.directory === directory))
       .map((run) => run && landingOf(run));
   }
 
@@ -155,14 +181,19 @@ export class RawZone {
     date: readonly number[],
     wanted: Period,
   ): Outcome<RunFolder[]> {
-    return this.ports.files.list(folder).andThen((entries) =>
-      atOnce(
+    return this.ports.files.list(folder).andThen((entries) => {
+      const beside = entries.flatMap(({ name, isFolder }) => (isFolder ? [] : `${folder}/${name}`));
+      return atOnce(
         entries.filter(({ isFolder }) => isFolder),
         ({ name }) => {
           const path = `${folder}/${name}`;
           const number = numberIn(name, date.length);
           if (number === undefined)
-            return okAsync(date.length >= LEVEL_OF_DAYS ? [{ path, ...periodOf(date) }] : []);
+            return okAsync(
+              date.length >= LEVEL_OF_DAYS
+                ? [{ path, marks: marksOf(path, beside), ...periodOf(date) }]
+                : [],
+            );
           const { start, end } = periodOf([...date, number]);
           return start < wanted.end && end > wanted.start
             ? this.runFolders(path, [...date, number], wanted)
@@ -170,7 +201,7 @@ export class RawZone {
         },
         // Only the days are listed side by side, or the calls would multiply from level to level.
         date.length === LEVEL_OF_DAYS - 1 ? undefined : 1,
-      ).map((found) => found.flat()),
-    );
+      ).map((found) => found.flat());
+    });
   }
 }

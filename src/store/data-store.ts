@@ -23,7 +23,7 @@ import { type Batches, unwrapped } from '../rows/read-rows.js';
 import { Crew } from '../work/crew.js';
 import { Interrupt } from '../work/interrupt.js';
 import { oneAtATime } from '../work/one-at-a-time.js';
-import { Catalog } from './catalog.js';
+import { Catalog, conflict } from './catalog.js';
 import { describeDataSets } from './describe-store.js';
 import { changesSince, findRun, type RunRef, runRef } from './history.js';
 import { checkName, type DataSetName, newId } from './layout.js';
@@ -242,7 +242,12 @@ export class DataStore {
     return steps(this, async function* () {
       const target = yield* this.runAsOf(name, { asOf: yield* checkOptions(runRef, to) });
       const run = yield* this.beginRun(name);
-      return rollBack(run, target, target.ontology && (yield* this.wholeGraph(target)));
+      if (run.previous?.dataSetId !== target.dataSetId) return conflict(name);
+      const since = yield* this.catalog.runs(run.previous, target.sequence);
+      // A prune has taken the target since.
+      if (since[0]!.run !== target.run) return conflict(name);
+      const graph = target.ontology && (yield* this.wholeGraph(target));
+      return rollBack(run, target, since.slice(1), graph);
     });
   }
 

@@ -58,8 +58,8 @@ export function enrichedFolder(name: DataSetName): string {
 }
 
 /** Padded, so that the order of the names is the order of the runs. */
-export function numbered(sequence: number): string {
-  return `${String(sequence).padStart(10, '0')}.json`;
+export function numbered(sequence: number, extension = 'json'): string {
+  return `${String(sequence).padStart(10, '0')}.${extension}`;
 }
 
 export function manifestPath(name: DataSetName, sequence: number): string {

@@ -9,9 +9,17 @@ import type { OpenRun } from './open-run.js';
 import { readStoredText } from './read-stored-file.js';
 import type { Storage, StoredFile } from './stored-file.js';
 
+export interface LoadedFile {
+  /** Its full name, if the ledger has it under another. */
+  readonly address?: string;
+  readonly identity?: string;
+  readonly version: string;
+  readonly digest: string;
+}
+
 interface Sections {
-  /** By name, the files that have been loaded. `address` is there if it is not the name. */
-  file: { readonly address?: string; readonly version: string; readonly digest: string };
+  /** By name. */
+  file: LoadedFile;
   /** By the caller's id, the runs that had one. */
   run: { readonly run: string; readonly sequence: number };
   slice: Slice;

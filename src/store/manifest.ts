@@ -2,6 +2,7 @@ import { sumOf } from '../base/sum-of.js';
 import type { Counts } from '../model/counts.js';
 import type { RdfFormat } from '../model/encoded-records.js';
 import type { RawInput } from '../raw/landing.js';
+import type { Marks } from '../raw/rollback-marks.js';
 import type { KeptRows } from './kept-rows.js';
 import type { DataSetName } from './layout.js';
 import type { LedgerState } from './ledger.js';
@@ -54,6 +55,8 @@ export interface Manifest extends DataSetName, GraphFolder, Carried {
   readonly totals: { readonly rows: number; readonly triples: number };
   /** The files in Raw that the run read. */
   readonly raw?: RawInput;
+  /** The landings that a rollback undid or restored. */
+  readonly marks?: Marks;
   /** Stands in the run's folder if nothing else does, since a deletion is told by the folder's loss. */
   readonly marker?: StoredFile;
 }

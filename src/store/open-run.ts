@@ -46,6 +46,7 @@ export interface RunContent extends Carried {
   /** How many the data set has afterwards, if that does not follow from the counts. */
   readonly rows?: number;
   readonly raw?: Manifest['raw'];
+  readonly marks?: Manifest['marks'];
 }
 
 /** A run that is being written. Nobody sees it until `commit`. */
@@ -205,7 +206,7 @@ export class OpenRun {
 
   private prepare(content: RunContent): Outcome<Manifest> {
     const { name, previous, ports, sequence } = this;
-    const { files, removed = [], kept, ledger, cursor, state, raw } = content;
+    const { files, removed = [], kept, ledger, cursor, state, raw, marks } = content;
     const base = content.kind === 'change' ? previous : undefined;
     const records = sumOf(files, (file) => file.records);
     const counts = { ...NO_COUNTS, read: records, inserted: records, ...content.counts };
@@ -236,6 +237,7 @@ export class OpenRun {
         cursor,
         state,
         raw,
+        marks,
       }))
       .andThen((manifest) =>
         ownPaths(manifest).length > 0

@@ -1,5 +1,6 @@
 import { err, ok, okAsync, safeTry } from 'neverthrow';
 import { atOnce, finishing, type Outcome } from '../base/results.js';
+import { marksToUndo } from '../raw/rollback-marks.js';
 import { rebuildIndex } from '../rows/block-index.js';
 import { partitionsIn } from '../rows/partitions.js';
 import { Ledger } from './ledger.js';
@@ -16,6 +17,7 @@ import { copyParts } from './snapshot.js';
 export function rollBack(
   run: OpenRun,
   target: Manifest,
+  undone: readonly Manifest[],
   graph: GraphFolder | undefined,
 ): Outcome<Manifest> {
   const { ports } = run;
@@ -63,6 +65,7 @@ export function rollBack(
         ledger: yield* ledger.save(run),
         cursor,
         state,
+        marks: marksToUndo(undone),
       });
     });
   return finishing(commit, () => run.abort());

@@ -1,4 +1,4 @@
-import { statSync, utimesSync } from 'node:fs';
+import { copyFileSync, linkSync, renameSync, statSync, utimesSync } from 'node:fs';
 import { join, relative } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { openStore, readFiles } from '../../src/adapters/node/index.js';
@@ -291,6 +291,35 @@ describe.each([
     expect([statSync(a).size, (await run()).counts.inserted]).toEqual([size, 2]);
     expect(await graphOf(store, value(await pipeline.snapshot()))).toEqual(triplesOf(items(5)));
     expect((await run({ reload: true })).counts.read).toBe(3);
+  });
+
+  test('stay loaded when they are renamed, or their folder is moved', async () => {
+    const [drop, moved] = [tempDir(), join(tempDir(), 'moved')];
+    const pipeline = pipelineOn(await memoryStore(), strategy);
+    const readIn = async (folder) =>
+      value(await pipeline.run(readFiles(join(folder, '*')))).counts.read;
+    const log = tempFile('log.csv', csvOf(items(2)), drop);
+    expect(await readIn(drop)).toBe(2);
+    renameSync(log, join(drop, 'log.1.csv'));
+    tempFile('log.csv', csvOf(items(3, 2)), drop);
+    expect(await readIn(drop)).toBe(3);
+
+    renameSync(drop, moved);
+    expect(await readIn(moved)).toBe(0);
+    utimesSync(join(moved, 'log.csv'), 1000, 1000);
+    expect(await readIn(moved)).toBe(0);
+  });
+
+  test.each([copyFileSync, linkSync])('do not include a twin from %o', async (makeTwin) => {
+    const drop = tempDir();
+    const pipeline = pipelineOn(await memoryStore(), strategy);
+    const monday = tempFile('monday.csv', csvOf(items(2)), drop);
+    value(await pipeline.run(readFiles(monday)));
+    makeTwin(monday, join(drop, 'tuesday.csv'));
+    expect(value(await pipeline.run(readFiles(join(drop, '*'))))).toMatchObject({
+      counts: { read: 2 },
+      skippedFiles: [monday],
+    });
   });
 
   test('do not include those of a run that failed', async () => {

@@ -348,7 +348,19 @@ describe('a rebuild', () => {
       await check();
       await run(named('fourth', 4, 3), 'c');
       await check();
-      expect(value(await store.listRaw(SOURCE))).toHaveLength(5);
+      const landings = value(await store.listRaw(SOURCE));
+      expect(landings.map(({ isRolledBack }) => isRolledBack ?? false)).toEqual([
+        false,
+        false,
+        false,
+        true,
+        false,
+      ]);
+
+      const expected = await wholeGraph(store);
+      value(await store.deleteDataSet(DEFINITION));
+      value(await pipeline.rebuildFromRaw());
+      expect(await wholeGraph(store)).toEqual(expected);
     },
   );
 

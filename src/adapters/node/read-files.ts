@@ -31,7 +31,13 @@ const stat = promisify(fs.stat);
 export function describeFile(name: string, cwd: string): Outcome<SourceFile> {
   const address = resolve(cwd, name);
   return io(name, () => stat(address)).andThen((stats) => {
-    if (stats.isFile()) return ok({ name, address, size: stats.size, version: versionOf(stats) });
+    // Hard links are files of their own to whoever made them, and some file systems number no file.
+    const identity =
+      stats.nlink === 1 && stats.ino > 0
+        ? `${stats.ino}-${stats.birthtimeMs}-${stats.mtimeMs}`
+        : undefined;
+    if (stats.isFile())
+      return ok({ name, address, size: stats.size, version: versionOf(stats), identity });
     const advice = stats.isDirectory()
       ? `To read what is in a folder, use a glob such as ${quote(`${name}/*.csv`)}.`
       : 'Pass it as a stream.';
