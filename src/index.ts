@@ -33,6 +33,7 @@ export type { PipelineDefinition } from './pipeline/definition.js';
 export type { DryRun } from './pipeline/dry-run.js';
 export type { RunReport } from './pipeline/commit-run.js';
 export { Pipeline } from './pipeline/pipeline.js';
+export type { Fix } from './pipeline/replay.js';
 export type { BadRow } from './pipeline/quarantine.js';
 export type {
   BackfillOptions,
@@ -52,7 +53,7 @@ export type { FileStore, FileWriter, FolderEntry } from './ports/file-store.js';
 export type { FileSource, OpenFile, Source, SourceFile } from './ports/source.js';
 export type { RawOptions } from './pipeline/land.js';
 export type { RebuildOptions } from './pipeline/rebuild-from-raw.js';
-export type { Landing, RawFile } from './raw/landing.js';
+export type { Landing, RawFile } from './store/landing.js';
 export { parseRawPath, rawPath, type RawPlace } from './raw/raw-path.js';
 export type { PruneRawOptions, RawQuery, ReadRawQuery } from './raw/raw-zone.js';
 export type { QuadOptions } from './rdf/encode-quads.js';
@@ -75,12 +76,17 @@ export {
 } from './rdf/catalog-graph.js';
 export type { Batches } from './rows/read-rows.js';
 export {
+  type AsOf,
   type DataSetSummary,
   DataStore,
   type LookedUp,
+  type RowsOptions,
+  type Since,
   type Snapshot,
-} from './store/data-store.js';
-export type { RunRef } from './store/history.js';
+  type SnapshotOptions,
+  type VerifyOptions,
+} from './lake/data-store.js';
+export type { RunRef } from './lake/history.js';
 export type { DataSetName } from './store/layout.js';
 export type { Manifest } from './store/manifest.js';
 export { MemoryFileStore } from './store/memory-file-store.js';
@@ -88,8 +94,13 @@ export type { OpenRun, RunContent } from './store/open-run.js';
 export type { PartFile, PartWriter } from './store/part-writer.js';
 export type { PruneOptions, PruneReport } from './store/prune.js';
 export type { StoreSettings } from './store/settings.js';
-export type { VerifyReport } from './store/verify.js';
-export { AvroTableMapper, type Row, type TableOptions } from './table/avro-table-mapper.js';
+export type { VerifyReport } from './lake/verify.js';
+export {
+  AvroTableMapper,
+  type ChildTableOptions,
+  type Row,
+  type TableOptions,
+} from './mapper/avro-table-mapper.js';
 export type { ChildTable, TableTree } from './table/child-tables.js';
 export type { AvroSchema } from './table/parse-schema.js';
 export type { Progress } from './work/progress.js';
@@ -113,7 +124,7 @@ export {
   type IngestOptions,
   Ingestor,
   type IngestorDefinition,
-} from './sync/ingestor.js';
+} from './ingest/ingestor.js';
 export { syncDataSet, type SyncOptions, type SyncReport, type SyncStep } from './sync/sync.js';
 export { CronGraphParser, nextRuns, type PreviewOptions } from './cron/cron-graph-parser.js';
 export type { CronJob } from './cron/job.js';

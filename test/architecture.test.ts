@@ -5,8 +5,8 @@ import { filesUnder } from './support/helpers.js';
 
 const LAYERS = [
   ['base', 'model', 'ports'],
-  ['formats', 'infer', 'jsonpath', 'table', 'rdf', 'partition', 'dedupe', 'sql', 'cron'],
-  ['work', 'store', 'rows', 'raw', 'pipeline', 'sync', 'scheduler'],
+  ['jsonpath', 'table', 'infer', 'dedupe', 'formats', 'mapper', 'rdf', 'partition', 'sql', 'cron'],
+  ['store', 'work', 'rows', 'raw', 'lake', 'sync', 'pipeline', 'ingest', 'scheduler'],
   ['adapters', 'testing'],
 ];
 const ROOT_ENTRY = 2;
@@ -15,6 +15,10 @@ const layerOf = (file) =>
   file === 'index.ts'
     ? ROOT_ENTRY
     : LAYERS.findIndex((folders) => folders.includes(file.split('/')[0]));
+const rankOf = (file) =>
+  file === 'index.ts'
+    ? LAYERS.flat().indexOf('adapters') - 0.5
+    : LAYERS.flat().indexOf(file.split('/')[0]);
 const sources = filesUnder('src').map((file) => {
   const text = readFileSync(join('src', file), 'utf8');
   const imports = [...text.matchAll(/(?:from |import\()'([^']+)'/g)].map(([, name]) => name);
@@ -25,11 +29,12 @@ test('every source file is in a layer', () => {
   expect(sources.filter(({ layer }) => layer < 0).map(({ file }) => file)).toEqual([]);
 });
 
-test('imports go downward only', () => {
-  const upward = sources.flatMap(({ file, imports, layer }) =>
+test('a folder imports only those before it', () => {
+  const upward = sources.flatMap(({ file, imports }) =>
     imports
       .filter(
-        (name) => name.startsWith('.') && layerOf(normalize(join(dirname(file), name))) > layer,
+        (name) =>
+          name.startsWith('.') && rankOf(normalize(join(dirname(file), name))) > rankOf(file),
       )
       .map((name) => `${file} imports ${name}`),
   );

@@ -1,4 +1,4 @@
-import { type Err, err, ok, type Result } from 'neverthrow';
+import { err, type Err, ok, type Result } from 'neverthrow';
 
 /** Stable names for what went wrong. docs/errors.md gives the fix for each. */
 export type ErrorCode =
@@ -10,6 +10,7 @@ export type ErrorCode =
   | 'invalid-definition'
   | 'invalid-name'
   | 'no-input'
+  | 'nothing-to-infer'
   | 'invalid-source'
   | 'source-failed'
   | 'source-changed'
@@ -41,7 +42,7 @@ export type ErrorCode =
   | 'not-allowed'
   | 'job-failed'
   | 'timed-out'
-  | 'aborted'
+  | 'scheduler-aborted'
   | 'conflict'
   | 'cancelled'
   | 'not-found'
@@ -143,9 +144,7 @@ export class LakeError extends Error {
 
   /** The same error, with more known about where it happened. */
   at(location: ErrorLocation): LakeError {
-    const { retryable, cause, mistakes } = this;
-    const merged = { ...this.location, ...location };
-    return new LakeError(this.code, this.reason, { location: merged, retryable, cause, mistakes });
+    return amended(this, { location: { ...this.location, ...location } });
   }
 
   toJSON(): ErrorJson {
@@ -157,6 +156,15 @@ export class LakeError extends Error {
   static fromJSON({ code, reason, location, retryable, cause }: ErrorJson): LakeError {
     return new LakeError(code, reason, { location, retryable, cause });
   }
+}
+
+/** The same error but for `changes`. A spread alone would lose its cause. */
+export function amended(
+  error: LakeError,
+  changes: ErrorDetails & Partial<Pick<LakeError, 'code' | 'reason'>>,
+): LakeError {
+  const { code, reason, ...details } = { ...error, cause: error.cause, ...changes };
+  return new LakeError(code, reason, details);
 }
 
 export function fail(
@@ -181,7 +189,7 @@ export function combineMistakes(found: readonly LakeError[], mixedCode: ErrorCod
   const mistakes = found.flatMap((error) => (error.mistakes.length > 0 ? error.mistakes : [error]));
   const first = mistakes[0]!;
   const code = mistakes.every((mistake) => mistake.code === first.code) ? first.code : mixedCode;
-  if (mistakes.length === 1) return new LakeError(code, first.reason, { ...first, mistakes });
+  if (mistakes.length === 1) return amended(first, { mistakes });
   const list = mistakes.map((mistake) => `\n- ${mistake.message}`).join('');
   return new LakeError(code, `There are ${mistakes.length} mistakes:${list}`, { mistakes });
 }

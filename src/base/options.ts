@@ -62,6 +62,7 @@ export function withMethod<T>(method: keyof T, what: string): v.GenericSchema<un
   );
 }
 
+export const flag = v.optional(v.boolean());
 export const signalRule = v.optional(withMethod<AbortSignal>('addEventListener', 'an AbortSignal'));
 
 function describeIssue({ expected, received }: v.BaseIssue<unknown>): string {

@@ -1,4 +1,4 @@
-import { type Err, err, ok, type Result, ResultAsync, safeTry } from 'neverthrow';
+import { err, type Err, ok, type Result, ResultAsync, safeTry } from 'neverthrow';
 import { LakeError, messageOf } from './errors.js';
 
 export type Outcome<T> = ResultAsync<T, LakeError>;

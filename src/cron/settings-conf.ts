@@ -4,7 +4,7 @@ import { fail, type LakeError } from '../base/errors.js';
 /** These are options of the scheduler too. */
 export interface CronSettings {
   readonly graphs: readonly string[];
-  readonly recheckSeconds?: number;
+  readonly recheckMillis?: number;
 }
 
 const SETTING = /^\s*(cron_graphs(?:_recheck)?)\s*=(.*?)(?:\s#.*)?$/i;
@@ -22,7 +22,7 @@ export function parseSettings(text: string): Result<CronSettings, LakeError> {
       const graphs = value.split(',').map((graph) => graph.trim().replace(/^<(.*)>$/, '$1'));
       settings = { ...settings, graphs: graphs.filter(Boolean) };
     } else if (/^[1-9]\d{0,8}$/.test(value)) {
-      settings = { ...settings, recheckSeconds: Number(value) };
+      settings = { ...settings, recheckMillis: Number(value) * 1000 };
     } else {
       return fail(
         'invalid-options',

@@ -1,5 +1,5 @@
 import * as v from 'valibot';
-import { type OptionRules, optionsOf, wholeNumber } from '../base/options.js';
+import { flag, type OptionRules, optionsOf, wholeNumber } from '../base/options.js';
 import { TimeZone } from '../base/time-zone.js';
 import type { SpellingOptions } from '../model/values/spelling.js';
 import type { CsvOptions, TextOptions } from './reader.js';
@@ -40,7 +40,7 @@ export const textRules: OptionRules<TextOptions> = {
 };
 
 export const csvRules: OptionRules<CsvOptions> = {
-  header: v.optional(v.boolean()),
+  header: flag,
   delimiter: v.optional(
     v.pipe(
       v.string(),

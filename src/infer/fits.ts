@@ -1,5 +1,6 @@
 import { fieldFor } from '../model/values/record.js';
 import type { Spelling } from '../model/values/spelling.js';
+import { branchesOf } from '../model/values/union.js';
 import {
   isScalar,
   type RecordType,
@@ -8,7 +9,6 @@ import {
   type ScalarType,
   type ValueType,
 } from '../model/values/value-type.js';
-import { branchesOf } from '../model/values/union.js';
 import { observeCell, observeValue } from './observe.js';
 import { emptyShape, Seen, type Shape } from './shape.js';
 

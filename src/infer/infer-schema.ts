@@ -1,8 +1,8 @@
 import { ok, type Result } from 'neverthrow';
 import { fail, type LakeError } from '../base/errors.js';
-import { HeaderMatcher, UNKNOWN_COLUMN, UNNAMED } from '../formats/csv/match-header.js';
 import type { Table } from '../model/table.js';
 import { tableOfSchema } from '../table/build-table.js';
+import { HeaderMatcher, UNKNOWN_COLUMN, UNNAMED } from '../table/match-header.js';
 import { withAvroNames } from './field-names.js';
 import { fits } from './fits.js';
 import { emptyShape, memberShape, mergeInto, Seen, type Shape } from './shape.js';

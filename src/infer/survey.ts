@@ -1,8 +1,8 @@
 import { LakeError } from '../base/errors.js';
 import { MAX_COLUMNS } from '../base/limits.js';
-import { looseName, tooManyColumns } from '../formats/csv/match-header.js';
 import { isObject } from '../model/values/nested.js';
 import { tooDeep } from '../model/values/parse-json.js';
+import { looseName, tooManyColumns } from '../table/match-header.js';
 import { observeValue } from './observe.js';
 import { emptyShape, memberShape, mergeInto, type Shape } from './shape.js';
 

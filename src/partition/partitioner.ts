@@ -3,7 +3,7 @@ import { err, ok, type Result } from 'neverthrow';
 import * as v from 'valibot';
 import { concatBytes } from '../base/bytes.js';
 import type { LakeError } from '../base/errors.js';
-import { checkOptions, type OptionRules, optionsOf, wholeNumber } from '../base/options.js';
+import { checkOptions, flag, type OptionRules, optionsOf, wholeNumber } from '../base/options.js';
 import { nextRecordStarts } from '../formats/csv/record-starts.js';
 import { formatOfName, isSplittable } from '../formats/format-of.js';
 import type { EncodedRecords } from '../model/encoded-records.js';
@@ -40,7 +40,7 @@ export interface InputRange {
 
 export const partitionRules: OptionRules<PartitionOptions> = {
   maxFileBytes: v.optional(wholeNumber(1)),
-  compress: v.optional(v.boolean()),
+  compress: flag,
   splitBytes: v.optional(wholeNumber(1)),
 };
 

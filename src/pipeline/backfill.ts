@@ -1,14 +1,13 @@
 import { err, ok, safeTry } from 'neverthrow';
-import { fail, LakeError } from '../base/errors.js';
+import { amended, fail } from '../base/errors.js';
 import { callback, checkOptions } from '../base/options.js';
 import type { Outcome } from '../base/results.js';
 import type { Source } from '../ports/source.js';
-import { type BackfillRange, backfillRange, valuesOf } from './backfill-range.js';
+import { backfillRange, type BackfillRange, valuesOf } from './backfill-range.js';
 import type { RunReport } from './commit-run.js';
 import { type StoredDefinition, strategyOf } from './definition.js';
-import { type BackfillOptions, backfillOptions, type RunOptions } from './run-options.js';
+import { backfillOptions, type BackfillOptions, type RunOptions } from './run-options.js';
 import type { SourceContext, SourceFunction } from './source-progress.js';
-import { NOTHING_TO_INFER } from './with-schema.js';
 
 /** Gives the source of one step. `next` is where the step after it starts. */
 export type StepSource<Value> = (
@@ -50,10 +49,9 @@ export function backfill(
       });
       if (outcome.isOk()) reports.push(outcome.value);
       // Steps before the first with any record have no data set to commit to.
-      else if (outcome.error.reason !== NOTHING_TO_INFER) {
-        const { code, reason, cause } = outcome.error;
-        const stopped = `${reason} The backfill stopped at ${value}.`;
-        return err(new LakeError(code, stopped, { ...outcome.error, cause }));
+      else if (outcome.error.code !== 'nothing-to-infer') {
+        const reason = `${outcome.error.reason} The backfill stopped at ${value}.`;
+        return err(amended(outcome.error, { reason }));
       }
     }
     return ok(reports);

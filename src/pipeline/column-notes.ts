@@ -1,9 +1,9 @@
 import { LakeError, quoteAll } from '../base/errors.js';
-import { UNNAMED } from '../formats/csv/match-header.js';
 import type { RecordFiller } from '../formats/objects/record-filler.js';
 import { everLeftOut, neverMet } from '../formats/objects/record-plan.js';
 import { outgrown } from '../infer/fits.js';
 import { badCell, type Batch } from '../model/batch.js';
+import { UNNAMED } from '../table/match-header.js';
 import type { Written } from './task.js';
 
 export function missingColumns(lost: readonly string[], unknown: readonly string[]): LakeError {

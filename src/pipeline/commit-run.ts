@@ -1,7 +1,8 @@
 import { okAsync } from 'neverthrow';
 import type { Outcome } from '../base/results.js';
+import type { DataStore } from '../lake/data-store.js';
 import { NO_COUNTS } from '../model/counts.js';
-import type { DataStore } from '../store/data-store.js';
+import { commitTokenOf, curatedFolder } from '../store/layout.js';
 import type { Manifest } from '../store/manifest.js';
 import type { OpenRun } from '../store/open-run.js';
 import type { WrittenSource } from './load.js';
@@ -52,13 +53,20 @@ export function reportOf(store: DataStore, manifest: Manifest, written?: Written
 }
 
 /** The report of a call that committed nothing. `earlier` is the run that stands for it. */
-export function idleReport(
-  store: DataStore,
-  earlier: Manifest,
-  written?: WrittenSource,
-): RunReport {
+function idleReport(store: DataStore, earlier: Manifest, written?: WrittenSource): RunReport {
   const nothing = { kind: 'change', files: [], removed: [], counts: NO_COUNTS } as const;
   return { ...reportOf(store, earlier, written), ...nothing, committed: false };
+}
+
+/** The report of a run whose id was used before, by a run that may have been pruned since. */
+export function repeatedReport(
+  store: DataStore,
+  newest: Manifest,
+  { run, sequence }: Pick<Manifest, 'run' | 'sequence'>,
+): RunReport {
+  const directory = `${curatedFolder(newest)}/${run}`;
+  const commitToken = commitTokenOf(newest.dataSetId, sequence);
+  return idleReport(store, { ...newest, run, sequence, directory, commitToken });
 }
 
 export function commitRun(

@@ -15,7 +15,7 @@ import { planGraph } from '../rdf/plan-graph.js';
 import { planRows, type RowPlan } from '../rows/row-plan.js';
 import { tableOfSchema } from '../table/build-table.js';
 import type { AvroSchema } from '../table/parse-schema.js';
-import { type CursorOptions, cursorColumnOf } from './cursor.js';
+import { cursorColumnOf, type CursorOptions } from './cursor.js';
 
 export const STRATEGIES = [
   'full-refresh',

@@ -3,7 +3,7 @@ import type { XXHashAPI } from 'xxhash-wasm';
 import { type Chunks, chunksOf, forEachChunk, TRANSFER_BYTES } from '../base/chunks.js';
 import { atOnce, attempt, finishing, type Outcome } from '../base/results.js';
 import { type FileSource, type SourceFile, withOpenFile } from '../ports/source.js';
-import type { RawFile } from '../raw/landing.js';
+import type { RawFile } from '../store/landing.js';
 import { type Storage, type StoredFile, StoredFileWriter } from '../store/stored-file.js';
 import type { Host } from '../work/host.js';
 import { Pacer } from '../work/pacer.js';

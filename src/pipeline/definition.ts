@@ -1,7 +1,7 @@
 import { err, ok, type Result } from 'neverthrow';
 import * as v from 'valibot';
 import { combineMistakes, LakeError } from '../base/errors.js';
-import { checkOptions, type OptionRules, optionsOf, wholeNumber } from '../base/options.js';
+import { checkOptions, flag, type OptionRules, optionsOf, wholeNumber } from '../base/options.js';
 import { keyRules, sortKeyRules } from '../dedupe/check-key-options.js';
 import { type KeyOptions, pathsOf } from '../dedupe/key-options.js';
 import { splitKeyPaths } from '../dedupe/key-paths.js';
@@ -10,9 +10,9 @@ import { csvOptions, textRules } from '../formats/text-options.js';
 import { parsePath } from '../jsonpath/parse-path.js';
 import type { Table } from '../model/table.js';
 import { DATE_UNITS, type PartitionBy, pathOfPartitions } from '../partition/row-partitions.js';
+import { dateFoldersRule, rawNameRules } from '../raw/raw-path.js';
 import { mappingRules } from '../rdf/mapping-options.js';
 import type { RdfMapping } from '../rdf/mapping.js';
-import { dateFoldersRule, rawNameRules } from '../raw/raw-path.js';
 import { type DataSetName, nameRules } from '../store/layout.js';
 import type { StoreSettings } from '../store/settings.js';
 import { tableOfSchema } from '../table/build-table.js';
@@ -83,7 +83,6 @@ const cursorOptions = optionsOf<CursorOptions>({
 });
 
 const keys = keyRules(sortKeyRules);
-const flag = v.optional(v.boolean());
 
 const partitionOptions = optionsOf<Exclude<PartitionBy, string>>({
   path: v.string(),

@@ -11,7 +11,7 @@ import type { ReadOptions } from './conversion.js';
 import { coordinate, type Coordination } from './coordinate.js';
 import { inlineSession } from './inline-session.js';
 import type { FilesInput } from './open-source.js';
-import type { Share, Task } from './task.js';
+import type { Task, TaskPlace } from './task.js';
 import type { UserFunctions } from './user-code.js';
 
 export interface Call extends Site {
@@ -38,7 +38,7 @@ export interface Sharing {
 }
 
 export interface Assignment<T> extends Pick<Coordination<T>, 'accept' | 'discard'> {
-  work(share: Share): Task['work'];
+  work(share: TaskPlace): Task['work'];
 }
 
 function canSplit(

@@ -4,7 +4,7 @@ import { fail, type LakeError } from '../base/errors.js';
 import type { Outcome } from '../base/results.js';
 import { formatOfContent, isGzip } from '../formats/format-of.js';
 import { isUtf8Label } from '../formats/transcoder.js';
-import type { RawFile } from '../raw/landing.js';
+import type { RawFile } from '../store/landing.js';
 import type { Site } from '../work/crew.js';
 import { Pacer } from '../work/pacer.js';
 import { ProgressMeter } from '../work/progress.js';

@@ -12,11 +12,9 @@ import { type Course, planCourse } from './course.js';
 import { type StoredDefinition, strategyOf } from './definition.js';
 import type { Call, Sharing } from './execute.js';
 import { checkKeysKept, checkShrinking, stillFilled } from './guards.js';
-
 import type { Input } from './open-source.js';
 import { DEFAULT_MAX_BAD_ROWS } from './quarantine.js';
 import { enterInput, markUnlanded } from './raw-ledger.js';
-
 import { readSource } from './read-source.js';
 import type { Restored } from './rebuild-from-raw.js';
 import type { Landed } from './reread-raw.js';
@@ -29,7 +27,7 @@ import type { Settled, Settling } from './settle.js';
 import { SourceProgress } from './source-progress.js';
 import { type PipelineState, stateOf } from './state.js';
 import { storeBadRows } from './stored-bad-rows.js';
-import type { Outputs, Share, Written } from './task.js';
+import type { Outputs, TaskPlace, Written } from './task.js';
 
 /** All that a run has to commit, and what else it found. */
 export interface WrittenSource
@@ -131,7 +129,7 @@ export class Load {
       steps(this, async function* () {
         const plan = yield* planConversion(conversion);
         const course = yield* planCourse({ definition, previous, builds, keepsRows }, plan);
-        const outputsOf = (share: Share): Outputs => this.outputsOf(plan, course, share);
+        const outputsOf = (share: TaskPlace): Outputs => this.outputsOf(plan, course, share);
         const job = { call, conversion, expectedFields, outputsOf };
         return ok({ conversion, plan, course, written: yield* readSource(input, plan.table, job) });
       });
@@ -238,7 +236,7 @@ export class Load {
     return checkKeysKept(written, known, this.builds && !this.isComplete ? newFields : undefined);
   }
 
-  private outputsOf({ output }: ConversionPlan, course: Course, share: Share): Outputs {
+  private outputsOf({ output }: ConversionPlan, course: Course, share: TaskPlace): Outputs {
     const { run } = this;
     const number = String(share.index).padStart(5, '0');
     if (output.shape.keys)

@@ -1,11 +1,11 @@
 import { err, ok, type Result } from 'neverthrow';
+import { isResult } from '../base/arguments.js';
 import { fail, type LakeError, sourceFailed } from '../base/errors.js';
-
 import { finishing, type Outcome } from '../base/results.js';
 import { copyValue } from '../model/values/copy-value.js';
 import type { FileSource, Source, SourceFile } from '../ports/source.js';
 import { isRawSource, pinned } from '../raw/raw-source.js';
-import { Interrupt } from '../work/interrupt.js';
+import { type Interrupt, interruptible } from '../work/interrupt.js';
 
 export type Item = IteratorResult<unknown>;
 /** Throws or rejects as the host's iterator does. */
@@ -106,6 +106,8 @@ export function openSource(source: Source): Result<Input, LakeError> {
       `A source cannot be of type ${source === null ? 'null' : typeof source}. ${advice}`,
     );
   }
+  if (isResult(source))
+    return fail('invalid-source', 'The source is a Result. Pass its value, and throw its error.');
   if (source instanceof ArrayBuffer) return openSource(new Uint8Array(source));
   if (source instanceof Blob) return openSource(source.stream());
   if (source instanceof Uint8Array) return ok(repeatable([source], source.length));
@@ -130,14 +132,10 @@ export function withSource<T>(
   signal: AbortSignal | undefined,
   work: (input: Input, interrupt: Interrupt) => Outcome<T>,
 ): Outcome<T> {
-  return openSource(source).asyncAndThen((input) => {
-    const interrupt = new Interrupt(signal);
-    return finishing(
-      () => interrupt.check().asyncAndThen(() => work(input, interrupt)),
-      () => {
-        interrupt.release();
-        if (input.kind === 'stream') input.close?.();
-      },
-    );
-  });
+  return openSource(source).asyncAndThen((input) =>
+    finishing(
+      () => interruptible(signal, (interrupt) => work(input, interrupt)),
+      () => input.kind === 'stream' && input.close?.(),
+    ),
+  );
 }

@@ -1,17 +1,9 @@
 import { err, ok, type Result } from 'neverthrow';
 import type * as v from 'valibot';
 import { checkKind } from '../base/arguments.js';
-import { fail, type LakeError } from '../base/errors.js';
+import type { LakeError } from '../base/errors.js';
 import { checkOptions } from '../base/options.js';
 import { finishing, type Outcome, steps } from '../base/results.js';
-import type { PlainRecord } from '../model/records.js';
-import type { Table } from '../model/table.js';
-import type { Destination } from '../ports/destination.js';
-
-import type { Change } from '../rows/changes.js';
-import type { PartitionSummary } from '../rows/partitions.js';
-import type { Batches } from '../rows/read-rows.js';
-import { conflict, noDataSet } from '../store/catalog.js';
 import type {
   AsOf,
   DataStore,
@@ -19,55 +11,57 @@ import type {
   RowsOptions,
   Since,
   Snapshot,
-} from '../store/data-store.js';
-import type { RunRef } from '../store/history.js';
+  SnapshotOptions,
+} from '../lake/data-store.js';
+import type { RunRef } from '../lake/history.js';
+import type { PlainRecord } from '../model/records.js';
+import type { Table } from '../model/table.js';
+import type { Destination } from '../ports/destination.js';
+import type { Change } from '../rows/changes.js';
+import type { PartitionSummary } from '../rows/partitions.js';
+import type { Batches } from '../rows/read-rows.js';
+import { conflict } from '../store/catalog.js';
 import { Ledger } from '../store/ledger.js';
 import type { OpenRun } from '../store/open-run.js';
 import type { PruneOptions, PruneReport } from '../store/prune.js';
 import { syncDataSet, type SyncOptions, type SyncReport } from '../sync/sync.js';
+import { type AnySource, type UseInput, withAnySource } from './any-source.js';
 import type { BackfillRange } from './backfill-range.js';
 import { backfill, type StepSource } from './backfill.js';
-import { commitRun, idleReport, reportOf, type RunReport } from './commit-run.js';
+import { commitRun, repeatedReport, reportOf, type RunReport } from './commit-run.js';
 import {
-  type CheckedDefinition,
   checkDefinition,
+  type CheckedDefinition,
   type PipelineDefinition,
   type StoredDefinition,
-  strategyOf,
 } from './definition.js';
-import { type DryRun, dryRun } from './dry-run.js';
+import { dryRun, type DryRun } from './dry-run.js';
 import { type Call, withCall } from './execute.js';
-import { Load, type Purpose } from './load.js';
+import { loadSource } from './load-source.js';
 import type { Input } from './open-source.js';
 import type { BadRow } from './quarantine.js';
 import { rebuildFromRaw, type RebuildOptions, type Restored } from './rebuild-from-raw.js';
-import { applyFix, type Fix, readBadRows } from './replay.js';
+import { badRowsOf, rework } from './rework.js';
 import {
   type BackfillOptions,
-  type DryRunOptions,
   dryRunOptions,
-  type ReplayOptions,
+  type DryRunOptions,
   replayOptions,
-  type RunOptions,
+  type ReplayOptions,
   runOptions,
-  type WriteOptions,
+  type RunOptions,
   writeOptions,
+  type WriteOptions,
 } from './run-options.js';
 import { SourceProgress } from './source-progress.js';
 import { stateOf } from './state.js';
-import { loadBadRows } from './stored-bad-rows.js';
-import { inferFromAll, inferredConversion, withSchema } from './with-schema.js';
-import { type AnySource, loadSource, type UseInput, withAnySource } from './write-source.js';
+import { inferFromAll, withSchema } from './with-schema.js';
 
 /** One call of the host's, with a run begun. A run writes nothing until it is asked to. */
 interface Begun {
   readonly use: UseInput;
   readonly call: Call;
   readonly run: OpenRun;
-}
-
-function isKeyed(definition: StoredDefinition): boolean {
-  return strategyOf(definition) === 'incremental-dedupe';
 }
 
 /** Keeps one data set of a store in step with a source. */
@@ -137,7 +131,7 @@ export class Pipeline {
   }
 
   /** A folder that holds exactly the graph, now or as of an earlier run. */
-  snapshot(options?: AsOf): Outcome<Snapshot> {
+  snapshot(options?: SnapshotOptions): Outcome<Snapshot> {
     return this.store.snapshot(this.definition, options);
   }
 
@@ -178,12 +172,16 @@ export class Pipeline {
 
   /** Writes the graph anew from the kept rows, if this definition would write it otherwise. */
   remap(options: WriteOptions = {}): Outcome<RunReport> {
-    return this.begin([], writeOptions, options, (begun) => this.rework(begun, 'remap'));
+    return this.begin([], writeOptions, options, (begun) =>
+      rework(this.store, this.definition, begun, 'remap'),
+    );
   }
 
   /** Leaves one version of each record in the kept rows, and one copy of it in the graph. */
   vacuum(options: WriteOptions = {}): Outcome<RunReport> {
-    return this.begin([], writeOptions, options, (begun) => this.rework(begun, 'vacuum'));
+    return this.begin([], writeOptions, options, (begun) =>
+      rework(this.store, this.definition, begun, 'vacuum'),
+    );
   }
 
   /** The quarantined rows that the data set lacks. */
@@ -191,14 +189,14 @@ export class Pipeline {
     return this.store
       .beginRun(this.definition)
       .andThen((run) =>
-        loadBadRows(this.store, stateOf(run.previous)?.badRowFiles ?? [], isKeyed(this.definition)),
+        badRowsOf(this.store, this.definition, stateOf(run.previous)?.badRowFiles ?? []),
       );
   }
 
   /** Reads the quarantined rows again, under this definition, and adds those that now fit. */
   replay(options: ReplayOptions = {}): Outcome<RunReport> {
     return this.begin([], replayOptions, options, (begun) =>
-      this.rework(begun, 'replay', options.fix),
+      rework(this.store, this.definition, begun, 'replay', options.fix),
     );
   }
 
@@ -209,7 +207,7 @@ export class Pipeline {
         if (restored && restored.parent !== run.previous?.run) return conflict(run.name);
         const done = options.runId === undefined ? undefined : ledger.get('run', options.runId);
         return done
-          ? ok(idleReport(store, run.asOf(done)))
+          ? ok(repeatedReport(store, run.previous!, done))
           : loadSource(run, call, ledger, definition, { ...options, restored }, use).andThen(
               (written) => commitRun(store, run, written),
             );
@@ -258,49 +256,5 @@ export class Pipeline {
         work(input, begun),
       ),
     );
-  }
-
-  /** A run whose input, if any, is the quarantined rows. */
-  private rework(
-    { call, run }: Begun,
-    purpose: Exclude<Purpose, 'source'>,
-    fix?: Fix,
-  ): Outcome<RunReport> {
-    const { store, definition } = this;
-    const state = stateOf(run.previous);
-    const badRowFiles = (purpose === 'replay' && state?.badRowFiles) || [];
-    return steps(this, async function* () {
-      if (purpose === 'replay' && badRowFiles.length === 0)
-        return fail('no-input', 'The data set has no quarantined rows.');
-      if (state === undefined) return noDataSet(run.name);
-      if (badRowFiles.some(({ slice }) => slice !== undefined))
-        return fail(
-          'invalid-options',
-          'A slice is replaced whole. Correct its input, and run it again.',
-        );
-      const { schema } = state.definition;
-      const stored = yield* loadBadRows(store, badRowFiles, isKeyed(definition));
-      const rows = await applyFix(stored, fix);
-      const ledger = yield* Ledger.open(run.ports, run.previous!.ledger);
-      const load = new Load(
-        run,
-        call,
-        ledger,
-        definition,
-        { isMended: fix !== undefined },
-        purpose,
-      );
-      // The rows have been selected already, and none that is still bad may be lost to a limit.
-      const attempt = yield* load.read(readBadRows(rows), {
-        ...(definition.schema
-          ? { ...definition, schema: definition.schema }
-          : inferredConversion(definition, schema, schema)),
-        records: undefined,
-        maxBadRows: Math.max(rows.length, definition.maxBadRows ?? 0),
-      });
-      const filtered = attempt.written.filtered + stored.length - rows.length;
-      const written = yield* load.finish({ ...attempt, written: { ...attempt.written, filtered } });
-      return commitRun(store, run, written);
-    });
   }
 }

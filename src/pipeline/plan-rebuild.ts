@@ -1,8 +1,8 @@
 import { ok, type Result } from 'neverthrow';
 import { fail, type LakeError, quote } from '../base/errors.js';
 import { atOnce, type Outcome } from '../base/results.js';
-import { fromLast, type Landing, withoutReplaced } from '../raw/landing.js';
 import type { DateRange, RawZone } from '../raw/raw-zone.js';
+import { fromLast, type Landing, withoutReplaced } from '../store/landing.js';
 import type { Ledger, LedgerEntry } from '../store/ledger.js';
 import { type StoredDefinition, strategyOf } from './definition.js';
 

@@ -1,5 +1,5 @@
 import type { Counts } from '../model/counts.js';
-import type { RawInput } from '../raw/landing.js';
+import type { RawInput } from '../store/landing.js';
 import type { Ledger } from '../store/ledger.js';
 import type { Landed } from './reread-raw.js';
 

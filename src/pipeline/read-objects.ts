@@ -1,7 +1,7 @@
 import { err, errAsync, ok, okAsync, type Result } from 'neverthrow';
-import { type LakeError, sourceFailed } from '../base/errors.js';
+import { isResult } from '../base/arguments.js';
+import { LakeError, sourceFailed } from '../base/errors.js';
 import { type Outcome, repeat } from '../base/results.js';
-
 import { JsonRecords } from '../formats/json/json-records.js';
 import { BATCH_BYTES } from '../formats/reader.js';
 import { hasStem, nothingAtPath, selectRecords } from '../jsonpath/select.js';
@@ -14,6 +14,18 @@ import type { Reading } from './reading.js';
 const BATCH_VALUES = 8 * 1024;
 /** An untyped record takes as long as this many typed values. */
 const SURVEY_ROW_VALUES = 64;
+
+/** Either would pass for a record that has none of its fields. */
+function refuseWrapped(item: unknown): LakeError | undefined {
+  if (item instanceof Promise)
+    return new LakeError('invalid-source', 'The source gives promises. Await each first.');
+  return isResult(item)
+    ? new LakeError(
+        'invalid-source',
+        'The source gives Results. Yield the records in each, and throw its error.',
+      )
+    : undefined;
+}
 
 /** Reads objects as records or, under a `records` path, as pages of them. */
 export function readObjects(
@@ -75,7 +87,7 @@ export function readObjects(
           return err(sourceFailed(cause));
         }
         if (item.done) return ok(void (isEnd = true));
-        error = isPaged ? turnTo(item.value) : take(item.value);
+        error = refuseWrapped(item.value) ?? (isPaged ? turnTo(item.value) : take(item.value));
       }
       if (error) return err(error);
     }
@@ -83,7 +95,7 @@ export function readObjects(
   }
 
   if (!isPaged) page = [first];
-  const error = isPaged ? turnTo(first) : undefined;
+  const error = refuseWrapped(first) ?? (isPaged ? turnTo(first) : undefined);
   if (error) return errAsync(error);
   const step = (): Outcome<void> =>
     interrupt

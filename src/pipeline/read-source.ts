@@ -11,16 +11,16 @@ import type { FilesInput, Input } from './open-source.js';
 import { type BadRow, checkBadRows } from './quarantine.js';
 import { readInput } from './read-input.js';
 import { type Read, writeOutputs } from './run-task.js';
-import type { Outputs, Share, WriteWork, Written } from './task.js';
+import type { Outputs, TaskPlace, WriteWork, Written } from './task.js';
 
-export interface Job {
+export interface ReadRequest {
   readonly call: Call;
   readonly conversion: Conversion;
   readonly expectedFields: readonly string[];
-  outputsOf(share: Share): Outputs;
+  outputsOf(share: TaskPlace): Outputs;
 }
 
-function workOf(job: Job, share: Share): WriteWork {
+function workOf(job: ReadRequest, share: TaskPlace): WriteWork {
   const { conversion, expectedFields } = job;
   return { kind: 'write', conversion, expectedFields, outputs: job.outputsOf(share) };
 }
@@ -49,7 +49,7 @@ function combine(all: readonly Written[], badRows: readonly BadRow[]): Written {
   };
 }
 
-function readFiles(input: FilesInput, job: Job): Outcome<Written & Sharing> {
+function readInTasks(input: FilesInput, job: ReadRequest): Outcome<Written & Sharing> {
   const { call, conversion } = job;
   const all: Written[] = [];
   const badRows: BadRow[] = [];
@@ -67,7 +67,11 @@ function readFiles(input: FilesInput, job: Job): Outcome<Written & Sharing> {
   }).map((sharing) => ({ ...combine(all, badRows), ...sharing }));
 }
 
-function readInline(read: Read, size: number | undefined, job: Job): Outcome<Written & Sharing> {
+function readInline(
+  read: Read,
+  size: number | undefined,
+  job: ReadRequest,
+): Outcome<Written & Sharing> {
   const { ports, interrupt, functions, onProgress } = job.call;
   const meter = new ProgressMeter('reading', ports.clock, size, interrupt, onProgress);
   return writeOutputs(
@@ -102,14 +106,14 @@ export function checkAnyKeyMet(
 export function readSource(
   input: Input | Read,
   table: Table,
-  job: Job,
+  job: ReadRequest,
 ): Outcome<Written & Sharing> {
   const { interrupt } = job.call;
   const reading =
     typeof input === 'function'
       ? readInline(input, undefined, job)
       : input.kind === 'files'
-        ? readFiles(input, job)
+        ? readInTasks(input, job)
         : readInline((into) => readInput(input, into, interrupt), input.size, job);
   return reading
     .andThrough(() => interrupt.check())

@@ -19,11 +19,11 @@ import { Batch, type Original } from '../model/batch.js';
 import type { Table } from '../model/table.js';
 import { spellingOf } from '../model/values/spelling.js';
 import { tableOfSchema } from '../table/build-table.js';
+import { Pacer } from '../work/pacer.js';
 import { loadAvroCodecs } from './avro-codecs.js';
 import { ColumnNotes } from './column-notes.js';
 import type { ReadOptions } from './conversion.js';
 import { asBadKey } from './inferred-keys.js';
-import { Pacer } from '../work/pacer.js';
 import { Quarantine } from './quarantine.js';
 import type { TaskHost } from './task.js';
 

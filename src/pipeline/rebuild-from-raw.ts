@@ -1,11 +1,10 @@
 import { err, ok, okAsync, safeTry } from 'neverthrow';
-import * as v from 'valibot';
-import { LakeError } from '../base/errors.js';
-import { checkOptions, optionsOf } from '../base/options.js';
+import { amended, type LakeError } from '../base/errors.js';
+import { checkOptions, flag, optionsOf } from '../base/options.js';
 import type { Outcome } from '../base/results.js';
+import type { DataStore } from '../lake/data-store.js';
 import { rawSource, type RawSource } from '../raw/raw-source.js';
 import { type DateRange, dateRangeRules, RawZone } from '../raw/raw-zone.js';
-import type { DataStore } from '../store/data-store.js';
 import { Ledger } from '../store/ledger.js';
 import type { RunReport } from './commit-run.js';
 import { type StoredDefinition, strategyOf } from './definition.js';
@@ -27,7 +26,7 @@ export interface Restored extends Pick<RebuildPlan, 'ledger' | 'cursor'> {
 const rebuildOptions = optionsOf<RebuildOptions>({
   ...writeRules,
   ...dateRangeRules,
-  allowShrink: v.optional(v.boolean()),
+  allowShrink: flag,
 });
 
 /** A rebuild that stops part of the way is rolled back, unless that would take another writer's run with it. */
@@ -44,7 +43,7 @@ async function undone(
   const state = isUndone
     ? 'The rebuild was rolled back.'
     : 'The rebuild stopped part of the way, so the data set is incomplete. Call it again.';
-  return new LakeError(error.code, `${error.reason} ${state}`, { ...error, cause: error.cause });
+  return amended(error, { reason: `${error.reason} ${state}` });
 }
 
 /** Reads again what a data set was made of, or else what was landed in a range of dates. */

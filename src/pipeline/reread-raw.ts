@@ -1,9 +1,9 @@
 import { ok, okAsync } from 'neverthrow';
 import type { Outcome } from '../base/results.js';
 import { type FileSource, type SourceFile, STORED_FILES } from '../ports/source.js';
-import type { RawFile } from '../raw/landing.js';
 import { type Found, openRawFile, type RawSource } from '../raw/raw-source.js';
 import { damaged } from '../store/documents.js';
+import type { RawFile } from '../store/landing.js';
 import type { Site } from '../work/crew.js';
 import { copyFiles } from './copy-files.js';
 import { type FilesInput, type Input, repeatable } from './open-source.js';

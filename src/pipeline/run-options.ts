@@ -1,6 +1,6 @@
 import * as v from 'valibot';
 import { isWellFormed } from '../base/bytes.js';
-import { callback, optionsOf, signalRule as signal, wholeNumber } from '../base/options.js';
+import { callback, flag, optionsOf, signalRule as signal, wholeNumber } from '../base/options.js';
 import { dateRule } from '../raw/raw-zone.js';
 import type { Progress } from '../work/progress.js';
 import type { Fix } from './replay.js';
@@ -44,7 +44,6 @@ export interface ReplayOptions extends WriteOptions {
   readonly fix?: Fix;
 }
 
-const flag = v.optional(v.boolean());
 const name = v.optional(
   v.pipe(
     v.string(),

@@ -4,7 +4,6 @@ import { compact } from '../rows/compact.js';
 import type { Merged } from '../rows/merge-task.js';
 import type { MergeRules, Scope } from '../rows/merger.js';
 import { joinMerges, mergeByHash, runMerges, shareByHash } from '../rows/run-merges.js';
-
 import type { Segment } from '../store/kept-rows.js';
 import type { Conversion } from './conversion.js';
 import type { Sharing } from './execute.js';

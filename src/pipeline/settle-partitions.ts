@@ -21,8 +21,13 @@ import { mergeTarget, type Settled, type Settling } from './settle.js';
 
 // Partitions are a second copy of the rows. The first stays in order of hash, so that finding a key does not cost a read in each.
 
+/** The rows that tasks hold between them, since threads share one process. */
+const HELD_BYTES = 64 * 1024 * 1024;
+/** With less for each, files would be too small. */
+const MOST_SHARERS = 8;
+
 /** What one task copies. Rows of different slices never share a file. */
-interface Share {
+interface PartitionShare {
   readonly scans: readonly Scan[];
   readonly bytes: number;
   readonly slice?: string;
@@ -75,7 +80,7 @@ class PartitionKeeper {
     );
   }
 
-  private byHash(sources: Sources): Share[] {
+  private byHash(sources: Sources): PartitionShare[] {
     return shareByHash(this.settling.call, sources, { graph: 'whole' }).map(
       ({ span, bytes, ...share }) => ({
         scans: [{ sources: share.sources, span }],
@@ -84,7 +89,7 @@ class PartitionKeeper {
     );
   }
 
-  private byFile(segment: Segment, slice?: string): Share[] {
+  private byFile(segment: Segment, slice?: string): PartitionShare[] {
     const { call, plan } = this.settling;
     return scansOf(call.ports, plan.shape, [segment]).map((one, index) => ({
       scans: [one],
@@ -93,17 +98,18 @@ class PartitionKeeper {
     }));
   }
 
-  private run(shares: readonly Share[]): Outcome<PartitionFiles[][]> {
+  private run(shares: readonly PartitionShare[]): Outcome<PartitionFiles[][]> {
     const { partitioning, settling } = this;
+    const bytes = sumOf(shares, (share) => share.bytes);
+    const executor = executorFor(settling.call, bytes);
+    const mostHeldBytes = HELD_BYTES / Math.min(Math.max(2, executor?.workers ?? 1), MOST_SHARERS);
     const tasks = shares.map(({ scans, bytes }) => {
       const { shape, rows } = mergeTarget(
         settling,
         `part-${String(this.tasks++).padStart(5, '0')}`,
       );
-      return { shape, partitioning, scans, rows, bytes };
+      return { shape, partitioning, scans, rows, bytes, mostHeldBytes };
     });
-    const bytes = sumOf(shares, (share) => share.bytes);
-    const executor = executorFor(settling.call, bytes);
     return runAll(settling.call, {
       tasks,
       executor,
@@ -113,7 +119,7 @@ class PartitionKeeper {
     });
   }
 
-  private add(shares: readonly Share[]): Outcome<void> {
+  private add(shares: readonly PartitionShare[]): Outcome<void> {
     const { partitions, touched } = this;
     const grown = new Set<Partition>();
     return this.run(shares).map((all) =>

@@ -1,11 +1,11 @@
 import { ok, okAsync, safeTry } from 'neverthrow';
 import type { Outcome } from '../base/results.js';
 import { sumOf } from '../base/sum-of.js';
-import { joinMerges, runMerges, type Share } from '../rows/run-merges.js';
+import { copyParts } from '../lake/snapshot.js';
+import { joinMerges, type MergeShare, runMerges } from '../rows/run-merges.js';
 import { fileByFile } from '../rows/sources.js';
 import { rowsOf, type Slice } from '../store/kept-rows.js';
 import type { Ledger } from '../store/ledger.js';
-import { copyParts } from '../store/snapshot.js';
 import { mergeTarget, type Settled, type Settling } from './settle.js';
 import type { Written } from './task.js';
 
@@ -25,7 +25,7 @@ function render(settling: Settling, ledger: Ledger, slices: [string, Slice][]): 
       rows: isRewritten(slice) ? ('whole' as const) : undefined,
     };
     const { files } = slice.segment;
-    return fileByFile(call.ports.files, slice.segment).map((file, index): Share => {
+    return fileByFile(call.ports.files, slice.segment).map((file, index): MergeShare => {
       const first = 1 + sumOf(files.slice(0, index), ({ count }) => count);
       const names = namesRows(plan, slice.name) ? { slice: slice.name!, first } : undefined;
       return { ...file, rules, names, bytes: files[index]!.rows.bytes };

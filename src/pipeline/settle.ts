@@ -1,6 +1,6 @@
 import type { Counts } from '../model/counts.js';
-import type { MergeTarget } from '../rows/run-merges.js';
 import type { RowPlan } from '../rows/row-plan.js';
+import type { MergeTarget } from '../rows/run-merges.js';
 import type { OpenRun, RunContent } from '../store/open-run.js';
 import type { Course } from './course.js';
 import type { Call } from './execute.js';

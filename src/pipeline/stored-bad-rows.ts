@@ -1,7 +1,7 @@
 import { okAsync } from 'neverthrow';
 import { toBytes } from '../base/bytes.js';
 import { inTurn, type Outcome } from '../base/results.js';
-import type { DataStore } from '../store/data-store.js';
+import type { DataStore } from '../lake/data-store.js';
 import type { OpenRun } from '../store/open-run.js';
 import type { StoredFile } from '../store/stored-file.js';
 import type { BadRow } from './quarantine.js';

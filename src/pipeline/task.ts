@@ -10,7 +10,7 @@ import type { BadRow } from './quarantine.js';
 import type { UserFunctions } from './user-code.js';
 
 /** Which of a run's tasks one is. */
-export interface Share {
+export interface TaskPlace {
   readonly index: number;
   readonly count: number;
   /** Of all the tasks together, if that is known. */

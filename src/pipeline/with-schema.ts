@@ -15,9 +15,6 @@ import { survey } from './run-task.js';
 const SAMPLE_ROWS = 1000;
 const SAMPLE_ROWS_OF_A_STREAM = 10_000;
 
-export const NOTHING_TO_INFER =
-  'The input has no fields to infer a schema from. Give a schema, or check the source.';
-
 function surveyInline(
   input: Input,
   options: StoredDefinition,
@@ -53,7 +50,10 @@ function schemaOf(
     inferSchema(definition.entity, found, stored).andThen((schema) =>
       schema
         ? ok(withKeyTypes(schema, definition, stored, found.columns.members !== undefined))
-        : fail('no-input', NOTHING_TO_INFER),
+        : fail(
+            'nothing-to-infer',
+            'The input has no fields to infer a schema from. Give a schema, or check the source.',
+          ),
     ),
   );
 }
@@ -83,6 +83,7 @@ const MAY_BE_TOO_FEW_ROWS: readonly ErrorCode[] = [
   'invalid-path',
   'invalid-schema',
   'no-input',
+  'nothing-to-infer',
   'bad-row',
 ];
 

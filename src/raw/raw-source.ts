@@ -3,9 +3,9 @@ import { fail, LakeError } from '../base/errors.js';
 import type { Outcome } from '../base/results.js';
 import { isParquet } from '../formats/format-of.js';
 import type { FileSource, OpenFile, SourceFile } from '../ports/source.js';
+import type { Landing, RawFile } from '../store/landing.js';
 import { openStored } from '../store/read-ahead.js';
 import type { Storage } from '../store/stored-file.js';
-import type { Landing, RawFile } from './landing.js';
 
 const RAW_FILES = 'raw-files';
 

@@ -2,16 +2,17 @@ import { ok, okAsync, type Result } from 'neverthrow';
 import * as v from 'valibot';
 import { MILLIS_PER_HOUR } from '../base/calendar.js';
 import { fail, type LakeError } from '../base/errors.js';
-import { checkOptions, type OptionRules, optionsOf } from '../base/options.js';
+import { checkOptions, flag, type OptionRules, optionsOf } from '../base/options.js';
 import { atOnce, inTurn, type Outcome, steps } from '../base/results.js';
 import { firstMillisOf, lastMillisOf } from '../model/values/period.js';
 import { Catalog } from '../store/catalog.js';
 import { readSealed, unlessMissing } from '../store/documents.js';
+import { type Landing, LANDING_RECORD, landingOf, withoutReplaced } from '../store/landing.js';
 import { timeOfId } from '../store/layout.js';
 import type { Manifest } from '../store/manifest.js';
 import type { StorePorts } from '../store/open-run.js';
 import { ABANDONED_AFTER_HOURS } from '../store/prune.js';
-import { type Landing, LANDING_RECORD, landingOf, withoutReplaced } from './landing.js';
+import { marksOf, saysRolledBack } from '../store/rollback-marks.js';
 import {
   numberIn,
   parseRawPath,
@@ -22,7 +23,6 @@ import {
   rawNameRules,
 } from './raw-path.js';
 import type { Found } from './raw-source.js';
-import { marksOf, saysRolledBack } from './rollback-marks.js';
 
 /** Both ends are included. Each is a date, a timestamp or a Date. */
 export interface DateRange {
@@ -55,12 +55,12 @@ const rawQuery = optionsOf<RawQuery>({ ...rawNameRules, ...dateRangeRules });
 const readQuery = optionsOf<ReadRawQuery>({
   ...rawNameRules,
   ...dateRangeRules,
-  withReplaced: v.optional(v.boolean()),
+  withReplaced: flag,
 });
 const pruneOptions = optionsOf<PruneRawOptions>({
   ...rawNameRules,
   before: dateRule,
-  dryRun: v.optional(v.boolean()),
+  dryRun: flag,
 });
 
 const ALWAYS: Period = { start: -Infinity, end: Infinity };

@@ -1,5 +1,5 @@
 import * as v from 'valibot';
-import { dictionaryOf, type OptionRules, optionsOf } from '../base/options.js';
+import { dictionaryOf, flag, type OptionRules, optionsOf } from '../base/options.js';
 import { isAbsoluteIri } from './iri.js';
 import { isLanguageTag } from './language-tag.js';
 import type { FieldMapping, RdfMapping, SyntaxOptions } from './mapping.js';
@@ -36,7 +36,7 @@ const fieldMapping = optionsOf<FieldMapping>({
   iri: v.optional(v.union([v.string(), v.literal(true)])),
   array: arrayStyle,
   class: text,
-  omit: v.optional(v.boolean()),
+  omit: flag,
 });
 
 export const mappingRules: OptionRules<RdfMapping> = {

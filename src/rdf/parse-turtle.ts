@@ -1,7 +1,7 @@
-import { Lexer, Parser, type Token } from './n3.js';
 import { Result } from 'neverthrow';
 import { LakeError, messageOf } from '../base/errors.js';
 import type { RdfQuad } from './group-quads.js';
+import { Lexer, Parser, type Token } from './n3.js';
 import { XSD } from './vocabulary.js';
 
 const XSD_PREFIX: readonly Token[] = [

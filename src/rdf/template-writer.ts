@@ -1,9 +1,9 @@
 import type { ByteBuffer } from '../base/byte-buffer.js';
 import { Byte, copyWords, repeatedByte } from '../base/bytes.js';
+import { Piece } from '../base/piece.js';
 import type { Batch } from '../model/batch.js';
 import type { Table } from '../model/table.js';
 import { appendIriSafe, type KeptCharacters } from './iri.js';
-import { Piece } from '../base/piece.js';
 import type { Syntax } from './syntax.js';
 import type { Template } from './template.js';
 

@@ -1,5 +1,7 @@
 import type { ByteBuffer } from '../base/byte-buffer.js';
 import type { LakeError } from '../base/errors.js';
+import { appendEscaped } from '../base/escape.js';
+import { Piece } from '../base/piece.js';
 import { badCell, type Batch } from '../model/batch.js';
 import type { Table } from '../model/table.js';
 import { isFiniteText } from '../model/values/floating.js';
@@ -7,9 +9,7 @@ import { type DecimalNumber, fixedPoint, parseNumber } from '../model/values/num
 import { STANDARD_SPELLING } from '../model/values/spelling.js';
 import { branchOf } from '../model/values/union.js';
 import { expected, type ValueType } from '../model/values/value-type.js';
-import { appendEscaped } from '../base/escape.js';
 import { isAbsoluteIri } from './iri.js';
-import { Piece } from '../base/piece.js';
 import type { TermPlan } from './plan.js';
 import type { Syntax } from './syntax.js';
 import { TemplateWriter } from './template-writer.js';

@@ -3,7 +3,7 @@ import * as v from 'valibot';
 import { toList } from '../base/arguments.js';
 import { isWellFormed, toText } from '../base/bytes.js';
 import { fail, type LakeError } from '../base/errors.js';
-import { checkOptions, optionsOf } from '../base/options.js';
+import { checkOptions, flag, optionsOf } from '../base/options.js';
 import { RecordFiller } from '../formats/objects/record-filler.js';
 import { spellingRules } from '../formats/text-options.js';
 import { Batch } from '../model/batch.js';
@@ -39,7 +39,7 @@ const writerOptions = optionsOf<TurtleWriterOptions>({
 });
 const quadOptions = optionsOf<QuadOptions>({
   ...syntaxRules,
-  mergeGraphs: v.optional(v.boolean()),
+  mergeGraphs: flag,
 });
 
 function toDocument({ header, bytes }: EncodedRecords): string {

@@ -1,7 +1,6 @@
 import { Kind } from '../dedupe/packed-rows.js';
 import { Contest, verdictOf } from '../dedupe/rules.js';
 import { ARRIVING, type Versions } from '../dedupe/versions.js';
-
 import { Batch } from '../model/batch.js';
 import type { RowPlan } from './row-plan.js';
 import type { RowWindow } from './row-window.js';

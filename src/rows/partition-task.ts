@@ -25,6 +25,8 @@ export interface PartitionTask {
   readonly scans: readonly Scan[];
   /** Each partition's folder goes before the last name of the stem. */
   readonly rows: RowTarget;
+  /** Rows are held up to this size, so that files are large and few are open at once. */
+  readonly mostHeldBytes: number;
   /** About how much it reads, for progress. */
   readonly bytes: number;
 }
@@ -37,9 +39,6 @@ export interface PartitionFiles {
 }
 
 export const MOST_PARTITIONS = 10_000;
-/** Rows are held until there are this many, so that files are large and few are open at once. */
-const MOST_HELD_BYTES = 32 * 1024 * 1024;
-
 export function tooManyPartitions({ field }: Partitioning): Result<never, LakeError> {
   const reason = `It has more than ${MOST_PARTITIONS} partitions. Partition by a field with fewer values, or by a longer time.`;
   return fail('limit-exceeded', reason, { location: { column: field } });
@@ -71,7 +70,9 @@ class Sorter {
   }
 
   get isFull(): boolean {
-    return sumOf([...this.held.values()], ({ writer }) => writer.heldBytes) >= MOST_HELD_BYTES;
+    return (
+      sumOf([...this.held.values()], ({ writer }) => writer.heldBytes) >= this.task.mostHeldBytes
+    );
   }
 
   /** A record that moves leaves a tombstone in the partition that it was in. */

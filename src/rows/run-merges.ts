@@ -2,7 +2,7 @@ import type { Outcome } from '../base/results.js';
 import { sumOf } from '../base/sum-of.js';
 import type { Executor } from '../ports/executor.js';
 import type { RowNames } from '../rdf/row-encoder.js';
-import { type RowShape } from '../store/kept-rows.js';
+import type { RowShape } from '../store/kept-rows.js';
 import type { PartTarget } from '../store/part-writer.js';
 import { executorOf, type Site } from '../work/crew.js';
 import { runAll } from '../work/run-all.js';
@@ -18,7 +18,7 @@ const COPIED_BYTES_PER_BYTE = 4;
 const PROBED_BYTES_PER_BYTE = 16;
 const MOST_TASKS = 1024;
 
-export interface Share extends Pick<MergeTask, 'sources' | 'span' | 'rules' | 'bytes'> {
+export interface MergeShare extends Pick<MergeTask, 'sources' | 'span' | 'rules' | 'bytes'> {
   readonly names?: RowNames;
 }
 
@@ -35,7 +35,7 @@ export function executorFor(site: Site, bytes: number): Executor | undefined {
 }
 
 /** Shares out a merge of rows with keys, by ranges of hashes. */
-export function shareByHash(site: Site, sources: Sources, rules: MergeRules): Share[] {
+export function shareByHash(site: Site, sources: Sources, rules: MergeRules): MergeShare[] {
   const { scanned, probed } = sizeOf(sources);
   if (scanned === 0) return [];
   const isCopy = rules.graph === undefined && !sources.spills;
@@ -53,7 +53,7 @@ export function shareByHash(site: Site, sources: Sources, rules: MergeRules): Sh
 export function runMerges(
   site: Site,
   { shape, parts, rows }: MergeTarget,
-  shares: readonly Share[],
+  shares: readonly MergeShare[],
 ): Outcome<Merged[]> {
   const tasks = shares.map((share, index): MergeTask => ({
     ...share,

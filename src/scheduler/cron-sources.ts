@@ -6,9 +6,9 @@ import { CronGraphParser } from '../cron/cron-graph-parser.js';
 import type { CronJob } from '../cron/job.js';
 import type { CronSource } from '../ports/scheduling.js';
 import { Interrupt } from '../work/interrupt.js';
+import { baseOf, databaseOf, graphText, iriOf } from './graph-access.js';
 import { graphList, type SchedulerOptions } from './options.js';
 import { PlannedJob } from './planned-job.js';
-import { baseOf, databaseOf, graphText, iriOf } from './graph-access.js';
 
 /** The graph of the jobs that the host gave in code. */
 const IN_CODE = 'code';

@@ -5,9 +5,9 @@ import type { PlannedJob } from './planned-job.js';
 import {
   isHeld,
   isoOf,
-  ownedSlot,
   type JobState,
   type OpenSlot,
+  ownedSlot,
   type SchedulerEvent,
   type StateChanges,
 } from './state.js';

@@ -1,8 +1,8 @@
 import { err, ok, type Result } from 'neverthrow';
 import { LakeError } from '../base/errors.js';
 import type { Outcome } from '../base/results.js';
+import type { DataStore } from '../lake/data-store.js';
 import type { Timer } from '../ports/scheduling.js';
-import type { DataStore } from '../store/data-store.js';
 import { type Attempt, type Decision, nextSlot, renewalOf, takeable } from './decision.js';
 import type { JobBook } from './job-book.js';
 import type { SchedulerOptions } from './options.js';
@@ -11,7 +11,7 @@ import { ownedSlot } from './state.js';
 
 const WAIT_AFTER_A_STORE_FAILURE = 5000;
 /** The wall clock can be set, or the machine suspended, during a sleep. */
-const DEFAULT_RECHECK_SECONDS = 60;
+const DEFAULT_RECHECK_MILLIS = 60_000;
 
 /** The loop of one process. It has one timer, for whatever is due first. */
 export class Dispatcher {
@@ -61,7 +61,7 @@ export class Dispatcher {
   }
 
   private nextRecheck(): number {
-    return this.clock.now() + (this.options.recheckSeconds ?? DEFAULT_RECHECK_SECONDS) * 1000;
+    return this.clock.now() + (this.options.recheckMillis ?? DEFAULT_RECHECK_MILLIS);
   }
 
   private releaseIdlers(): void {
@@ -120,7 +120,7 @@ export class Dispatcher {
         for (const job of running) if (lost.includes(job.attempt)) job.cancel();
         if (abortedBy) {
           this.abortedBy ??= new LakeError(
-            'aborted',
+            'scheduler-aborted',
             `The scheduler has stopped, by the job's policy. ${abortedBy.reason}`,
             { ...abortedBy, cause: abortedBy },
           );

@@ -42,8 +42,8 @@ export interface SchedulerOptions {
   /** Cron graphs: the names of graphs in `database`, or files. A function is asked at each recheck. */
   readonly graphs?: GraphList | (() => GraphList | Promise<GraphList>);
   readonly jobs?: readonly CronJob[];
-  /** Default 60. */
-  readonly recheckSeconds?: number;
+  /** Default 60,000. */
+  readonly recheckMillis?: number;
   readonly database?: GraphDatabase;
   /** What relative names in statements and in `database` stand under. Default `turtlelake:/`. */
   readonly base?: string;
@@ -94,7 +94,7 @@ export const schedulerOptions = optionsOf<SchedulerOptions>({
     v.lazy((given) => (typeof given === 'function' ? callback<() => GraphList>() : graphList)),
   ),
   jobs: v.optional(v.array(v.custom<CronJob>(() => true))),
-  recheckSeconds: v.optional(v.pipe(v.number(), v.gtValue(0))),
+  recheckMillis: v.optional(wholeNumber(1)),
   database: v.optional(
     having<GraphDatabase>('select', 'a GraphDatabase, such as oxigraphDatabase(store)'),
   ),

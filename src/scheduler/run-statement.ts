@@ -1,8 +1,8 @@
 import { err, errAsync, ok, type Result } from 'neverthrow';
-import { fail, LakeError, messageOf, quote } from '../base/errors.js';
+import { amended, fail, LakeError, messageOf, quote } from '../base/errors.js';
 import { attempt, contained, inTurn, type Outcome } from '../base/results.js';
 import { suggest } from '../base/suggest.js';
-import type { AnySource } from '../pipeline/write-source.js';
+import type { AnySource } from '../pipeline/any-source.js';
 import { oneAtATime } from '../work/one-at-a-time.js';
 import { baseOf, databaseOf } from './graph-access.js';
 import { exportGraph, load, refreshView, type Surroundings } from './graph-statements.js';
@@ -115,11 +115,8 @@ export function runStatement(given: string, around: Surroundings): Outcome<unkno
   if (running)
     return eachOf(namesIn(running[1]!), (name) =>
       findPipeline(name, options).asyncAndThen((found) =>
-        runPipeline(found, context).mapErr(
-          (error) =>
-            new LakeError(error.code, `Pipeline ${quote(name)}: ${error.message}`, {
-              cause: error,
-            }),
+        runPipeline(found, context).mapErr((error) =>
+          amended(error, { reason: `Pipeline ${quote(name)}: ${error.reason}` }),
         ),
       ),
     );

@@ -1,8 +1,8 @@
 import { okAsync } from 'neverthrow';
 import { LakeError } from '../base/errors.js';
 import { contained } from '../base/results.js';
+import type { DataStore } from '../lake/data-store.js';
 import type { Timer } from '../ports/scheduling.js';
-import type { DataStore } from '../store/data-store.js';
 import { Interrupt } from '../work/interrupt.js';
 import type { Attempt } from './decision.js';
 import type { SchedulerOptions } from './options.js';

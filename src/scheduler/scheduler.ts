@@ -2,20 +2,19 @@ import { errAsync, ok, okAsync, Result, ResultAsync } from 'neverthrow';
 import * as v from 'valibot';
 import { checkKind } from '../base/arguments.js';
 import { fail, type LakeError, quote, quoteAll } from '../base/errors.js';
-import { checkOptions, optionsOf, wholeNumber } from '../base/options.js';
+import { checkOptions, flag, optionsOf, wholeNumber } from '../base/options.js';
 import type { Outcome } from '../base/results.js';
 import { suggest } from '../base/suggest.js';
 import { checkJobs } from '../cron/cron-graph-parser.js';
 import type { CronJob } from '../cron/job.js';
+import type { DataStore } from '../lake/data-store.js';
 import type { Timer } from '../ports/scheduling.js';
-import type { DataStore } from '../store/data-store.js';
-
 import { oneAtATime } from '../work/one-at-a-time.js';
 import { realTimer } from '../work/timer.js';
 import { type Decision, nextSlot } from './decision.js';
 import { Dispatcher } from './dispatcher.js';
 import { JobBook, type Listener } from './job-book.js';
-import { type SchedulerOptions, schedulerOptions } from './options.js';
+import { schedulerOptions, type SchedulerOptions } from './options.js';
 import { jobOfSchedule, keyOf, type PlannedJob, SCHEDULES } from './planned-job.js';
 import { findPipeline } from './run-statement.js';
 import { isHeld, isoOf, type JobState, type NamedSchedule, type SchedulerEvent } from './state.js';
@@ -33,7 +32,7 @@ const historyOptions = optionsOf<HistoryOptions>({
   job: v.optional(v.string()),
   limit: v.optional(wholeNumber(0)),
 });
-const stopOptions = optionsOf<{ cancel?: boolean }>({ cancel: v.optional(v.boolean()) });
+const stopOptions = optionsOf<{ cancel?: boolean }>({ cancel: flag });
 const withPipelines = v.looseObject({
   pipelines: v.pipe(v.array(v.string()), v.nonEmpty('must name a pipeline.')),
 });
@@ -137,10 +136,10 @@ export class Scheduler {
         return oneAtATime(this, () => halt().map(() => this.dispatcher));
       })
       .andThen((dispatcher) => (dispatcher ? new ResultAsync(dispatcher.ended) : ok()))
-      .orElse((error) => (error.code === 'aborted' ? ok() : errAsync(error)));
+      .orElse((error) => (error.code === 'scheduler-aborted' ? ok() : errAsync(error)));
   }
 
-  /** Settles when it has stopped, with the error `aborted` if a job's policy stopped it. */
+  /** Settles when it has stopped, with the error `scheduler-aborted` if a job's policy stopped it. */
   stopped(): Outcome<void> {
     return oneAtATime(this, () => okAsync()).andThen(() =>
       this.dispatcher ? new ResultAsync(this.dispatcher.ended) : ok(),

@@ -1,8 +1,8 @@
 import { ok, type Result } from 'neverthrow';
 import { fail, type LakeError, quote } from '../base/errors.js';
 import { suggest } from '../base/suggest.js';
-import type { CronJob } from '../cron/job.js';
 import { JOB_KEYS } from '../cron/job-properties.js';
+import type { CronJob } from '../cron/job.js';
 import type { SchedulerEvent } from './state.js';
 
 export interface JobStatus extends CronJob {

@@ -12,7 +12,7 @@ import {
   sapDialect,
   sqliteDialect,
 } from './dialects.js';
-import { nameRule, Names } from './names.js';
+import { Names, sqlNameRule } from './names.js';
 import { planTables, type SqlTable, sqlTableOf } from './table-plan.js';
 
 const DIALECTS = {
@@ -33,7 +33,7 @@ export interface DdlOptions {
 
 const ddlOptions = optionsOf<DdlOptions>({
   dialect: v.picklist(Object.keys(DIALECTS) as DdlOptions['dialect'][]),
-  table: v.optional(nameRule),
+  table: v.optional(sqlNameRule),
   keys: v.optional(v.array(v.string())),
 });
 

@@ -9,7 +9,7 @@ export function isSqlName(name: string): boolean {
   return name !== '' && !name.includes('\0') && isWellFormed(name);
 }
 
-export const nameRule = v.pipe(v.string(), v.check(isSqlName, 'must be a name.'));
+export const sqlNameRule = v.pipe(v.string(), v.check(isSqlName, 'must be a name.'));
 
 /** A name that is too long ends in a checksum of all of it, which keeps it distinct and stable. */
 export function fitName(name: string, { longestName }: Dialect): string {

@@ -1,5 +1,4 @@
 import type { ScalarType, ValueType } from '../model/values/value-type.js';
-
 import { hasNanoseconds } from './dialect.js';
 
 /** A value as a driver takes it. */

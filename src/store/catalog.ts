@@ -1,8 +1,8 @@
 import { err, ok, okAsync, type Result } from 'neverthrow';
 import { fail, type LakeError, quote } from '../base/errors.js';
 import { atOnce, type Outcome, steps } from '../base/results.js';
-import { ensureRecorded, recordLanding } from '../raw/landing.js';
 import { createSealed, readSealed, unlessMissing } from './documents.js';
+import { ensureRecorded, recordLanding } from './landing.js';
 import {
   CATALOG,
   catalogFolder,

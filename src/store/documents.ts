@@ -1,4 +1,4 @@
-import { type Err, err, ok, type Result } from 'neverthrow';
+import { err, type Err, ok, type Result } from 'neverthrow';
 import { toBytes, toText } from '../base/bytes.js';
 import { fail, type LakeError } from '../base/errors.js';
 import type { Outcome } from '../base/results.js';

@@ -74,6 +74,14 @@ export function sequenceOf(fileName: string): number | undefined {
   return /^\d{10}\.json$/.test(fileName) ? parseInt(fileName, 10) : undefined;
 }
 
+export function commitTokenOf(dataSetId: string, sequence: number): string {
+  return `${dataSetId}:${sequence}`;
+}
+
+export function sequenceInToken(commitToken: string): number {
+  return Number(commitToken.split(':').at(-1));
+}
+
 export function snapshotsFolder(name: DataSetName): string {
   return `${catalogFolder(name)}/snapshots`;
 }

@@ -1,13 +1,13 @@
 import { sumOf } from '../base/sum-of.js';
 import type { Counts } from '../model/counts.js';
 import type { RdfFormat } from '../model/encoded-records.js';
-import type { RawInput } from '../raw/landing.js';
-import type { Marks } from '../raw/rollback-marks.js';
 import type { KeptRows } from './kept-rows.js';
+import type { RawInput } from './landing.js';
 import type { DataSetName } from './layout.js';
 import type { LedgerState } from './ledger.js';
 import { pathsListedIn } from './listed-files.js';
 import type { PartFile } from './part-writer.js';
+import type { Marks } from './rollback-marks.js';
 import type { StoredFile } from './stored-file.js';
 
 /** A folder of RDF: a run's, or a snapshot's. */
@@ -21,6 +21,12 @@ export interface GraphFolder {
   readonly ontology?: StoredFile & { readonly iri: string };
   /** The folder's flds.trig, which only a whole graph has. */
   readonly descriptor?: StoredFile;
+}
+
+interface KeptDefinition {
+  readonly strategy?: string;
+  readonly schema?: object;
+  readonly outputSchema?: object;
 }
 
 /** What a run hands on to the next, besides its graph. */
@@ -77,5 +83,12 @@ export function countTriples(files: readonly PartFile[]): number {
 export function ownPaths(manifest: Manifest): string[] {
   return [...pathsListedIn([manifest.files, { ...manifest, raw: undefined }])].filter((path) =>
     path.includes(`/${manifest.run}/`),
+  );
+}
+
+/** What others read of the definition that a pipeline keeps in `state`. It is empty for a run that was committed by hand. */
+export function definitionIn({ state }: Manifest): KeptDefinition {
+  return (
+    (state as { pipeline?: { definition: KeptDefinition } } | undefined)?.pipeline?.definition ?? {}
   );
 }

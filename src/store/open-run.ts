@@ -5,15 +5,15 @@ import { fail, LakeError } from '../base/errors.js';
 import { finishing, type Outcome } from '../base/results.js';
 import { sumOf } from '../base/sum-of.js';
 import { type Counts, NO_COUNTS } from '../model/counts.js';
+import type { RdfFormat } from '../model/encoded-records.js';
 import { partExtension } from '../partition/part-cutter.js';
 import type { Clock } from '../ports/clock.js';
 import type { Executor } from '../ports/executor.js';
 import { isAbsoluteIri } from '../rdf/iri.js';
 import type { Ontology } from '../rdf/ontology.js';
-import type { RdfFormat } from '../model/encoded-records.js';
 import type { Catalog, CatalogEntry } from './catalog.js';
 import { describeFolder, ontologyPath } from './describe-folder.js';
-import { curatedFolder, type DataSetName, enrichedFolder, newId } from './layout.js';
+import { commitTokenOf, curatedFolder, type DataSetName, enrichedFolder, newId } from './layout.js';
 import {
   type Carried,
   countTriples,
@@ -81,7 +81,7 @@ export class OpenRun {
     this.previous = head?.kind === 'deleted' ? undefined : head;
   }
 
-  /** Where writer `index` of `count` puts its parts. */
+  /** Where writer `index` of `count` puts its parts. @internal */
   partTarget(index = 0, count = 1): PartTarget {
     const { maxFileBytes, compress } = this.settings;
     return { directory: this.directory, maxFileBytes, compress, index, count };
@@ -93,7 +93,7 @@ export class OpenRun {
     return writer;
   }
 
-  /** Names another folder that is removed unless the run commits. */
+  /** Names another folder that is removed unless the run commits. @internal */
   alsoOwns(folder: string): void {
     this.folders.push(folder);
   }
@@ -132,20 +132,7 @@ export class OpenRun {
     return committing;
   }
 
-  /** The previous manifest under the names of an earlier run, which may have been pruned. */
-  asOf({ run, sequence }: Pick<Manifest, 'run' | 'sequence'>): Manifest {
-    const previous = this.previous!;
-    const directory = `${curatedFolder(this.name)}/${run}`;
-    return {
-      ...previous,
-      run,
-      sequence,
-      directory,
-      commitToken: `${previous.dataSetId}:${sequence}`,
-    };
-  }
-
-  /** Whether another writer has committed since this run began, so that it cannot. */
+  /** Whether another writer has committed since this run began, so that it cannot. @internal */
   isOvertaken(): Outcome<boolean> {
     return this.catalog.head(this.name).map((head) => head?.run !== this.head?.run);
   }
@@ -220,7 +207,7 @@ export class OpenRun {
         sequence,
         run: this.id,
         parent: this.head?.run,
-        commitToken: `${dataSetId}:${sequence}`,
+        commitToken: commitTokenOf(dataSetId, sequence),
         kind: base ? 'change' : 'whole',
         wholeSince: base?.wholeSince ?? sequence,
         startedAt: new Date(this.startedAt).toISOString(),

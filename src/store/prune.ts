@@ -1,7 +1,7 @@
 import { ok, safeTry } from 'neverthrow';
 import * as v from 'valibot';
 import { MILLIS_PER_HOUR } from '../base/calendar.js';
-import { optionsOf, wholeNumber } from '../base/options.js';
+import { flag, optionsOf, wholeNumber } from '../base/options.js';
 import type { Outcome } from '../base/results.js';
 import type { FileStore } from '../ports/file-store.js';
 import type { Catalog } from './catalog.js';
@@ -37,7 +37,7 @@ export interface PruneReport {
 export const pruneOptions = optionsOf<PruneOptions>({
   keepRuns: v.optional(wholeNumber(1)),
   abandonedAfterHours: v.optional(v.pipe(v.number(), v.minValue(0, 'must be at least 0.'))),
-  dryRun: v.optional(v.boolean()),
+  dryRun: flag,
 });
 
 export const ABANDONED_AFTER_HOURS = 168;

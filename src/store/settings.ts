@@ -1,6 +1,6 @@
 import { err, okAsync } from 'neverthrow';
 import * as v from 'valibot';
-import { checkOptions, type OptionRules, optionsOf } from '../base/options.js';
+import { checkOptions, flag, type OptionRules, optionsOf } from '../base/options.js';
 import { finishing, type Outcome } from '../base/results.js';
 import { DEFAULT_MAX_FILE_BYTES } from '../partition/part-cutter.js';
 import { type PartitionOptions, partitionRules } from '../partition/partitioner.js';
@@ -20,7 +20,7 @@ export interface StoreSettings extends Required<PartitionOptions> {
 
 export const settingRules: OptionRules<Partial<StoreSettings>> = {
   ...partitionRules,
-  dedupePerExecutor: v.optional(v.boolean()),
+  dedupePerExecutor: flag,
   title: v.optional(v.string()),
   description: v.optional(v.string()),
   alternateLocation: v.nullish(

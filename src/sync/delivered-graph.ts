@@ -1,16 +1,16 @@
 import { okAsync } from 'neverthrow';
 import { ByteBuffer } from '../base/byte-buffer.js';
 import { inTurn, type Outcome } from '../base/results.js';
+import type { DataStore } from '../lake/data-store.js';
+import { noGraph } from '../lake/snapshot.js';
 import type { DeliveredGraph, PartReader } from '../ports/destination.js';
 import { statementsAbout, subjectsIn } from '../rdf/part-lines.js';
-import type { DataStore } from '../store/data-store.js';
+import { planRows } from '../rows/row-plan.js';
 import { Ledger } from '../store/ledger.js';
 import type { Manifest } from '../store/manifest.js';
 import type { PartFile } from '../store/part-writer.js';
 import { readStoredFile } from '../store/read-stored-file.js';
-import { noGraph } from '../store/snapshot.js';
-import { planRows } from '../rows/row-plan.js';
-import { checkSignal } from './errors.js';
+import { checkSignal } from '../work/interrupt.js';
 
 /** The graph as of a run, or what the run changed in it. */
 export function deliveredGraph(
@@ -32,7 +32,7 @@ export function deliveredGraph(
 
   if (kind === 'whole')
     return store
-      .snapshot(run, { asOf: run.sequence })
+      .snapshot(run, { asOf: run.sequence, signal })
       .map(({ files }) => ({ removed: [], added: readersOf(files) }));
   if (run.ontology === undefined) return noGraph(run);
   const [removed, added] = [readersOf(run.removed), readersOf(run.files)];

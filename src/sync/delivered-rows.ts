@@ -1,15 +1,13 @@
 import { err, ok, okAsync } from 'neverthrow';
 import { contained, inTurn, type Outcome } from '../base/results.js';
 import { Batch } from '../model/batch.js';
-import { strategyOf } from '../pipeline/definition.js';
-import { stateOf } from '../pipeline/state.js';
 import type { DeliveredRows, RowTaker } from '../ports/destination.js';
 import { currentScans, keptRowsOf, type Scan, scansOf } from '../rows/current-rows.js';
 import { scan, type StoredKey } from '../rows/read-rows.js';
 import { planRows, type RowPlan } from '../rows/row-plan.js';
-import type { Manifest } from '../store/manifest.js';
+import { definitionIn, type Manifest } from '../store/manifest.js';
 import type { Host } from '../work/host.js';
-import { checkSignal } from './errors.js';
+import { checkSignal } from '../work/interrupt.js';
 
 interface Reading {
   readonly host: Host;
@@ -56,7 +54,6 @@ export function deliveredRows(
   kind: Manifest['kind'],
   signal: AbortSignal | undefined,
 ): Outcome<DeliveredRows> {
-  const definition = stateOf(run)?.definition ?? {};
   const isChange = kind === 'change';
   return keptRowsOf(run).asyncAndThen(({ shape, written, replaced, slice }) =>
     planRows(shape).asyncAndThen((plan) => {
@@ -67,7 +64,7 @@ export function deliveredRows(
       return scans.map((all): DeliveredRows => ({
         table: plan.table,
         keys: shape.keys?.unique ?? [],
-        hasSlices: strategyOf(definition) === 'incremental-drop-and-load',
+        hasSlices: definitionIn(run).strategy === 'incremental-drop-and-load',
         droppedSlice: isChange && replaced ? slice : undefined,
         read: (taker) => inTurn(all, (share) => deliver(reading, share, taker)),
       }));

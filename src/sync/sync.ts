@@ -2,18 +2,19 @@ import { err, ok, okAsync } from 'neverthrow';
 import * as v from 'valibot';
 import { checkKind } from '../base/arguments.js';
 import type { LakeError } from '../base/errors.js';
-import { checkOptions, optionsOf, signalRule } from '../base/options.js';
+import { checkOptions, flag, optionsOf, signalRule } from '../base/options.js';
 import { type Outcome, steps } from '../base/results.js';
+import type { AsOf, DataStore } from '../lake/data-store.js';
+import { findRun, runRef } from '../lake/history.js';
 import { type Commit, type Destination, type Holding, isSameCommit } from '../ports/destination.js';
 import { Catalog } from '../store/catalog.js';
-import type { AsOf, DataStore } from '../store/data-store.js';
-import { findRun, runRef } from '../store/history.js';
-import { checkName, type DataSetName, showName } from '../store/layout.js';
+import { checkName, type DataSetName, sequenceInToken, showName } from '../store/layout.js';
 import type { Manifest } from '../store/manifest.js';
+import { checkSignal } from '../work/interrupt.js';
 import { oneAtATime } from '../work/one-at-a-time.js';
 import { deliveredGraph } from './delivered-graph.js';
 import { deliveredRows } from './delivered-rows.js';
-import { checkDestination, checkOwner, checkSignal } from './errors.js';
+import { checkDestination, checkOwner } from './destination-checks.js';
 
 export interface SyncOptions extends AsOf {
   /** Replaces whatever the destination holds, although another data set or program wrote it. */
@@ -34,7 +35,7 @@ export interface SyncReport extends Omit<SyncStep, 'kind'> {
 
 const syncOptions = optionsOf<SyncOptions>({
   asOf: v.optional(runRef),
-  takeOver: v.optional(v.boolean()),
+  takeOver: flag,
   signal: signalRule,
 });
 
@@ -101,7 +102,7 @@ class Sync {
   private applyChanges({ commit, isEmpty, isDamaged }: Holding, goal: Manifest): Outcome<boolean> {
     if (commit?.dataSetId !== goal.dataSetId || isDamaged) return okAsync(false);
     if (isSameCommit(commit, commitOf(goal))) return okAsync(!isEmpty || goal.totals.rows === 0);
-    const held = Number(commit.commitToken.split(':').at(-1));
+    const held = sequenceInToken(commit.commitToken);
     if (isEmpty || !(held >= goal.wholeSince && held < goal.sequence)) return okAsync(false);
     return steps(this, async function* () {
       for (let sequence = held + 1; sequence <= goal.sequence; sequence++) {

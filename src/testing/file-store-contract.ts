@@ -1,6 +1,5 @@
 import assert from 'node:assert/strict';
 import { toBytes, toText } from '../base/bytes.js';
-
 import type { FileStore } from '../ports/file-store.js';
 import { codeOf, type ContractCheck, succeeds } from './checks.js';
 

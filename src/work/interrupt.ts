@@ -1,9 +1,13 @@
 import { err, ok, type Result, ResultAsync } from 'neverthrow';
 import { LakeError } from '../base/errors.js';
-import type { Outcome } from '../base/results.js';
+import { finishing, type Outcome } from '../base/results.js';
 
 export function cancelled(cause?: unknown): LakeError {
-  return new LakeError('cancelled', 'The run was cancelled, and nothing was committed.', { cause });
+  return new LakeError(
+    'cancelled',
+    'The call was cancelled. What it had not yet committed is dropped.',
+    { cause },
+  );
 }
 
 /** Ends a run from outside: on the host's signal, or when one of its callbacks throws. */
@@ -42,4 +46,20 @@ export class Interrupt {
   release(): void {
     this.signal?.removeEventListener('abort', this.onAbort);
   }
+}
+
+/** Listens to the host's signal for as long as `work` takes. */
+export function interruptible<T>(
+  signal: AbortSignal | undefined,
+  work: (interrupt: Interrupt) => Outcome<T>,
+): Outcome<T> {
+  const interrupt = new Interrupt(signal);
+  return finishing(
+    () => interrupt.check().asyncAndThen(() => work(interrupt)),
+    () => interrupt.release(),
+  );
+}
+
+export function checkSignal(signal: AbortSignal | undefined): Result<void, LakeError> {
+  return signal?.aborted ? err(cancelled(signal.reason)) : ok();
 }

@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import { appendFileSync } from 'node:fs';
 import { pathToFileURL } from 'node:url';
 import { describe, expect, test } from 'vitest';
-import { openStore, readFiles } from '../../src/adapters/node/index.js';
+import { openStore, readFiles, threadExecutor } from '../../src/adapters/node/index.js';
 import { writeSource } from '../../src/index.js';
 import { graphOf } from '../support/graphs.js';
 import { errorOf, filesUnder, tempDir, tempFile, value } from '../support/helpers.js';
@@ -26,6 +26,7 @@ describe('readFiles', () => {
     [() => [], 'no-input'],
     [() => undefined, 'invalid-source'],
     [tempDir, 'invalid-source'],
+    [() => new URL('s3://bucket/a.csv'), 'invalid-source'],
   ])('refuses %s', async (patterns, code) => {
     expect(errorOf(await readFiles(patterns()).list()).code).toBe(code);
   });
@@ -41,6 +42,14 @@ describe('readFiles', () => {
 });
 
 describe('worker threads', () => {
+  test.each([
+    [{ executor: threadExecutor({ threads: -1 }) }, 'at least 1'],
+    [{ executor: threadExecutor({ thread: 2 }) }, '"threads"'],
+    [{ executor: threadExecutor(), threads: 2 }, 'both'],
+  ])('refuse a mistake in their options (%#)', async (options, words) => {
+    expect(errorOf(await openStore(tempDir(), options)).message).toContain(words);
+  });
+
   test('start for a large input, and not for a small one', async () => {
     const pipeline = pipelineOn(value(await openStore(tempDir(), { threads: 2 })));
     expect(

@@ -82,7 +82,7 @@ test('it runs for a year in Oxigraph, through outages, until one outlasts its 23
   outage = [clock.now(), Infinity];
   await pass(DAY + 12 * HOUR);
   expect(errorOf(await scheduler.stopped())).toMatchObject({
-    code: 'aborted',
+    code: 'scheduler-aborted',
     location: { job: 'job1' },
   });
   expect([count('job1', 'retry'), clock.timers.size]).toEqual([46, 0]);

@@ -118,7 +118,7 @@ test('settings.conf', () => {
     '# cron_graphs=Old\r\nother=1\r\n cron_graphs = A, <urn:b#c> , # two\r\ncron_graphs_recheck=300';
   expect(value(CronGraphParser.parseSettings(text))).toEqual({
     graphs: ['A', 'urn:b#c'],
-    recheckSeconds: 300,
+    recheckMillis: 300_000,
   });
   expect(errorOf(CronGraphParser.parseSettings('\ncron_graphs_recheck=soon')).location).toEqual({
     line: 2,

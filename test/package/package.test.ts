@@ -120,7 +120,7 @@ test.each([
     const [app, elsewhere] = [install('tarball'), tempDir()];
     const job = MAIN_JOB.replace(
       '{ threads: 2 }',
-      "{ executor: threadExecutor(2, { worker: './worker.cjs' }) }",
+      "{ executor: threadExecutor({ threads: 2, worker: './worker.cjs' }) }",
     );
     const imports = `${IMPORTS} import { threadExecutor } from 'turtlelake/node';`;
     const forNode = { platform: 'node', ...options, format };

@@ -320,3 +320,8 @@ describe('control', () => {
     ]).toEqual(['Catalog/store.json']);
   });
 });
+
+test('a mistake in a definition keeps its cause', async () => {
+  const created = Pipeline.create(await memoryStore(), { ...DEFINITION, schema: '{oops' });
+  expect(errorOf(created).cause).toBeInstanceOf(SyntaxError);
+});

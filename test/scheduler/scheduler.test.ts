@@ -43,7 +43,7 @@ describe('times', () => {
 
   test('a delay of 30 days gives one run, on day 30, and a real timer is not set for longer than it holds', async () => {
     const jobs = [hourly({ schedule: undefined, delay: 'P30D' })];
-    const { events, pass } = await started({ jobs, recheckSeconds: 1e9 });
+    const { events, pass } = await started({ jobs, recheckMillis: 1e12 });
     await pass(59 * DAY);
     expect(events.map(({ time }) => time)).toEqual([
       '2027-02-03T00:30:00.000Z',
@@ -55,7 +55,7 @@ describe('times', () => {
       {},
       intercepted(new MemoryFileStore(), (_, call) => (calls++, call())),
     );
-    const scheduler = value(Scheduler.create(store, { jobs, recheckSeconds: 1e9 }));
+    const scheduler = value(Scheduler.create(store, { jobs, recheckMillis: 1e12 }));
     await scheduler.start().map(() => scheduler.idle());
     const before = calls;
     await new Promise((resolve) => setTimeout(resolve, 50));
@@ -194,7 +194,7 @@ describe('cron graphs', () => {
     const write = (...jobs) => (text = value(CronGraphParser.write(jobs)));
     const { scheduler, slots, events, pass } = await started({
       graphs: [{ name: 'cron', read: () => okAsync(text) }],
-      recheckSeconds: 600,
+      recheckMillis: 600_000,
     });
     await pass(HOUR);
     write(hourly());
@@ -221,7 +221,7 @@ describe('cron graphs', () => {
     const jobs = Array.from({ length: 10_000 }, (_, index) =>
       hourly({ name: `job${index}`, schedule: 'P1D' }),
     );
-    const { clock, pass, scheduler } = await started({ store, jobs, recheckSeconds: 3600 });
+    const { clock, pass, scheduler } = await started({ store, jobs, recheckMillis: 3_600_000 });
     await pass(10 * HOUR);
     expect(calls).toBeLessThan(100);
     expect([clock.timers.size, value(await scheduler.jobs()).length]).toEqual([1, 10_000]);
@@ -238,7 +238,7 @@ describe('named schedules', () => {
         { pipeline: pipelineOn(store, { ...APPEND, entity, keepRows: true }), source },
       ]),
     );
-    const { clock, pass } = await started({ store, pipelines, recheckSeconds: 600 });
+    const { clock, pass } = await started({ store, pipelines, recheckMillis: 600_000 });
     const admin = value(Scheduler.create(store, { pipelines, clock }));
     const steps = [
       () => admin.saveSchedule({ name: 'nightly', cron: '0 * * * *', pipelines: ['a', 'b'] }),
@@ -394,7 +394,7 @@ describe('awkward moments', () => {
     const source = { name: 'cron.ttl', read: () => okAsync('') };
     const { events, pass } = await started({
       graphs: [source, { ...source }],
-      recheckSeconds: 600,
+      recheckMillis: 600_000,
     });
     await pass(HOUR);
     expect(events).toMatchObject([

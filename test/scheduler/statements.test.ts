@@ -123,7 +123,7 @@ test('a cron file, and a cron graph in the database, are waited for', async () =
   const options = {
     database: oxigraphDatabase(graphs),
     files: allowedFolders([folder]),
-    recheckSeconds: 600,
+    recheckMillis: 600_000,
   };
   const { events, pass } = await started({
     ...options,

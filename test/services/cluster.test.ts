@@ -274,14 +274,14 @@ describe('workers on a shared directory', () => {
   });
 
   test('are missed, with the reason, if there are none or Redis is gone', async () => {
-    const alone = await setUp({}, { waitSeconds: 1 });
+    const alone = await setUp({}, { waitMillis: 1_000 });
     expect(errorOf(await alone.pipeline.run(alone.source)).message).toMatch(
       /No worker.*startWorker/,
     );
     expect(await jobKeys(alone.directory)).toEqual([]);
 
     const redis = await startRedis();
-    const cut = await setUp({}, { waitSeconds: 1, connection: redis.connection });
+    const cut = await setUp({}, { waitMillis: 1_000, connection: redis.connection });
     await redis.stop();
     expect(errorOf(await cut.pipeline.run(cut.source)).message).toMatch(/ECONNREFUSED/);
     expect(value(await cut.pipeline.run(items(3))).workers).toBe(0);

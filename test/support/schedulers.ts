@@ -47,7 +47,7 @@ export async function started({ store, clock = new ManualClock(), work, ...optio
     work?.(context, rest)
   );
   const scheduler = value(
-    Scheduler.create(store, { clock, recheckSeconds: 86_400, handlers: { DO }, ...options }),
+    Scheduler.create(store, { clock, recheckMillis: 86_400_000, handlers: { DO }, ...options }),
   );
   scheduler.on((event) => events.push(event));
   onTestFinished(() => scheduler.stop({ cancel: true }));

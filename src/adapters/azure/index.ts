@@ -3,7 +3,7 @@
 import type { ContainerClient } from '@azure/storage-blob';
 import { checkKind } from '../../base/arguments.js';
 import { checkOptions, optionsOf } from '../../base/options.js';
-import { type ObjectStore, objectStore, prefixRule } from '../objects/object-store.js';
+import { objectStore, type ObjectStore, prefixRule } from '../objects/object-store.js';
 import { azureBucket } from './azure-bucket.js';
 
 export interface AzureOptions {

@@ -1,6 +1,5 @@
 import * as v from 'valibot';
-
-import { checkOptions, optionsOf, wholeNumber } from '../../base/options.js';
+import { checkOptions, flag, optionsOf, wholeNumber } from '../../base/options.js';
 import { attempt, type Outcome } from '../../base/results.js';
 import { adoptAttempt, postTask } from '../../pipeline/attempts.js';
 import type { Executor, Session, TaskProgress } from '../../ports/executor.js';
@@ -8,7 +7,6 @@ import type { FileStore } from '../../ports/file-store.js';
 import { LOCAL_FILES, REMOTE_FILES, STORED_FILES } from '../../ports/source.js';
 import { cancelled, Interrupt } from '../../work/interrupt.js';
 import { oneAtATime } from '../../work/one-at-a-time.js';
-
 import { type QueueOptions, queueRules } from './queue.js';
 import { TaskQueue, workerFailed } from './task-queue.js';
 
@@ -17,19 +15,19 @@ export interface ClusterOptions extends QueueOptions {
   readonly workers?: number;
   /** Whether workers see this machine's files under the same paths. By default they do if the store is a directory. */
   readonly sharesDisk?: boolean;
-  /** How long a run goes on waiting while no worker listens. Default 60. */
-  readonly waitSeconds?: number;
+  /** How long a run goes on waiting while no worker listens. Default 60,000. */
+  readonly waitMillis?: number;
 }
 
 const DEFAULT_WORKERS = 8;
-const DEFAULT_WAIT_SECONDS = 60;
+const DEFAULT_WAIT_MILLIS = 60_000;
 const LOOKS_PER_WAIT = 10;
 
 const clusterOptions = optionsOf<ClusterOptions>({
   ...queueRules,
   workers: v.optional(wholeNumber(1)),
-  sharesDisk: v.optional(v.boolean()),
-  waitSeconds: v.optional(wholeNumber(1)),
+  sharesDisk: flag,
+  waitMillis: v.optional(wholeNumber(1)),
 });
 
 class ClusterSession implements Session {
@@ -44,7 +42,7 @@ class ClusterSession implements Session {
     private readonly folder: string,
   ) {
     this.opening = attempt(() => new TaskQueue(options, files), workerFailed).andTee((queue) =>
-      this.watchWorkers(queue, options.waitSeconds ?? DEFAULT_WAIT_SECONDS),
+      this.watchWorkers(queue, options.waitMillis ?? DEFAULT_WAIT_MILLIS),
     );
   }
 
@@ -75,13 +73,13 @@ class ClusterSession implements Session {
   }
 
   /** A queue alone would wait for ever, for workers or for Redis. */
-  private watchWorkers(queue: TaskQueue, seconds: number): void {
+  private watchWorkers(queue: TaskQueue, millis: number): void {
     let looks = 0;
     const look = (): void => {
-      if (++looks >= LOOKS_PER_WAIT) this.interrupt.trigger(queue.deserted(seconds));
+      if (++looks >= LOOKS_PER_WAIT) this.interrupt.trigger(queue.deserted(millis / 1000));
       void attempt(() => queue.hasWorkers()).map((has) => has && (looks = 0));
     };
-    this.watch = setInterval(look, Math.min(seconds * 1000, 2 ** 31) / LOOKS_PER_WAIT);
+    this.watch = setInterval(look, Math.min(millis, 2 ** 31) / LOOKS_PER_WAIT);
   }
 }
 

@@ -1,5 +1,6 @@
 import type { ConnectionOptions, QueueBase } from 'bullmq';
 import * as v from 'valibot';
+
 import manifest from '../../../package.json' with { type: 'json' };
 
 import type { OptionRules } from '../../base/options.js';

@@ -6,7 +6,7 @@ import { sumOf } from '../../base/sum-of.js';
 import type { Destination } from '../../ports/destination.js';
 import { duckdbDialect } from '../../sql/dialects.js';
 import { TextList } from '../../sql/text-list.js';
-import { destinationOr } from '../../sync/errors.js';
+import { destinationOr } from '../../sync/destination-checks.js';
 import { type Bulk, BulkLoaders } from '../../sync/sql/bulk-loader.js';
 import type { Connection, Driver, LoadTarget, SqlRow } from '../../sync/sql/driver.js';
 import {
@@ -98,3 +98,5 @@ export function duckdb(instance: DuckDbInstance, options: SchemaTableOptions): D
       .map((checked) => new SqlDestination(driverOf(instance), checked)),
   );
 }
+
+export type { SchemaTableOptions };

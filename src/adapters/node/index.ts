@@ -3,6 +3,5 @@
 export { LocalFileStore } from './local-file-store.js';
 export { openStore, type OpenStoreOptions } from './open-store.js';
 export { readFiles, type ReadFilesOptions } from './read-files.js';
-export { threadExecutor } from './thread-executor.js';
-export { zlibCodec } from './zlib-codec.js';
+export { threadExecutor, type ThreadOptions } from './thread-executor.js';
 export { allowedFolders, cronFile } from './scheduler-files.js';

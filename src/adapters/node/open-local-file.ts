@@ -2,9 +2,7 @@ import { err, ok } from 'neverthrow';
 import { CHUNK_BYTES } from '../../base/chunks.js';
 import { sourceChanged } from '../../base/errors.js';
 import type { Outcome } from '../../base/results.js';
-
 import type { FileSource, OpenFile, SourceFile } from '../../ports/source.js';
-
 import { type FileCalls, type FileStats, readInto } from './file-calls.js';
 import { io } from './io-error.js';
 import { unpack } from './unpack.js';

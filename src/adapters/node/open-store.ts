@@ -1,17 +1,17 @@
-import { fileURLToPath } from 'node:url';
 import { ok, type Result } from 'neverthrow';
 import * as v from 'valibot';
 import { fail, type LakeError } from '../../base/errors.js';
 import { checkOptions, optionsOf, wholeNumber, withMethod } from '../../base/options.js';
 import type { Outcome } from '../../base/results.js';
+import { DataStore } from '../../lake/data-store.js';
 import type { Executor } from '../../ports/executor.js';
 import type { FileStore } from '../../ports/file-store.js';
 import { isUrl } from '../../ports/source.js';
-import { DataStore } from '../../store/data-store.js';
 import { settingRules, type StoreSettings } from '../../store/settings.js';
 import { nodeClock } from './clock.js';
 import type { FileCalls } from './file-calls.js';
 import { LocalFileStore } from './local-file-store.js';
+import { pathOf } from './path-of.js';
 import { threadExecutor } from './thread-executor.js';
 import { zlibCodec } from './zlib-codec.js';
 
@@ -22,17 +22,23 @@ export interface OpenStoreOptions extends Partial<StoreSettings> {
   readonly executor?: Executor;
 }
 
-const storeOptions = optionsOf<OpenStoreOptions>({
-  ...settingRules,
-  threads: v.optional(wholeNumber(0)),
-  executor: v.optional(withMethod<Executor>('start', 'an executor')),
-});
+const storeOptions = v.pipe(
+  optionsOf<OpenStoreOptions>({
+    ...settingRules,
+    threads: v.optional(wholeNumber(0)),
+    executor: v.optional(withMethod<Executor>('start', 'an executor')),
+  }),
+  v.check(
+    ({ threads, executor }) => threads === undefined || executor === undefined,
+    'has both "threads" and "executor". Leave one out.',
+  ),
+);
 
 /** A local directory, or any file store. */
 export type StorePlace = string | URL | FileStore;
 
 export function fileStoreAt(place: StorePlace, calls?: FileCalls): Result<FileStore, LakeError> {
-  const given = place instanceof URL && place.protocol === 'file:' ? fileURLToPath(place) : place;
+  const given = pathOf(place);
   if (typeof (given as FileStore | undefined)?.openWriter === 'function')
     return ok(given as FileStore);
   return typeof given === 'string' && given !== '' && !isUrl(given)
@@ -50,7 +56,7 @@ export function openStore(place: StorePlace, options: OpenStoreOptions = {}): Ou
       DataStore.open(files, settings, {
         codec: zlibCodec,
         clock: nodeClock,
-        executor: executor ?? (threads === 0 ? undefined : threadExecutor(threads)),
+        executor: executor ?? (threads === 0 ? undefined : threadExecutor({ threads })),
       }),
     ),
   );

@@ -1,6 +1,5 @@
 import fs from 'node:fs';
 import { isAbsolute, resolve, sep } from 'node:path';
-import { fileURLToPath } from 'node:url';
 import { promisify } from 'node:util';
 import { ok, ResultAsync, safeTry } from 'neverthrow';
 import * as v from 'valibot';
@@ -20,6 +19,7 @@ import { backgroundCalls } from './file-calls.js';
 import { findObjects } from './find-objects.js';
 import { io } from './io-error.js';
 import { localFileOpener, versionOf } from './open-local-file.js';
+import { pathOf } from './path-of.js';
 import { unpack } from './unpack.js';
 import { listZipEntries } from './zip.js';
 
@@ -102,9 +102,7 @@ export function readFiles(
     ? (file) => remote.open(file).map((opened) => unpack(file, opened))
     : localFileOpener(backgroundCalls);
   const find = (pattern: string | URL): Outcome<SourceFile[]> =>
-    remote
-      ? findObjects(remote, String(pattern))
-      : expand(typeof pattern === 'string' ? pattern : fileURLToPath(pattern), cwd);
+    remote ? findObjects(remote, String(pattern)) : expand(pathOf(pattern), cwd);
   const list = (): Outcome<SourceFile[]> =>
     safeTry(async function* () {
       const { entries } = yield* checkOptions(fileOptions, options);

@@ -1,6 +1,5 @@
 import workerpool from 'workerpool';
 import { type AnyTask, runTask } from '../../pipeline/run-task.js';
-
 import { orRaw } from '../../raw/raw-source.js';
 import { nodeClock } from './clock.js';
 import { blockingCalls } from './file-calls.js';

@@ -2,11 +2,11 @@
 
 import { ok } from 'neverthrow';
 import { checkKind } from '../../base/arguments.js';
-
 import { attempt, inTurn, type Outcome } from '../../base/results.js';
 import type { Destination } from '../../ports/destination.js';
 import type { GraphDatabase, Solution } from '../../ports/graph-database.js';
-import { databaseFailed, destinationOr } from '../../sync/errors.js';
+import { destinationOr } from '../../sync/destination-checks.js';
+import { databaseFailed } from '../../sync/errors.js';
 import { graphDestination, type GraphOptions } from '../../sync/graph/graph-destination.js';
 import { oneAtATime } from '../../work/one-at-a-time.js';
 

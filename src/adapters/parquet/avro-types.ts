@@ -2,8 +2,8 @@ import type { SchemaElement, SchemaTree } from 'hyparquet';
 import type { ByteBuffer } from '../../base/byte-buffer.js';
 import { toBytes } from '../../base/bytes.js';
 import { quote } from '../../base/errors.js';
-import { decimalBytes } from '../../formats/stored-rows/encode-row.js';
 import { LONGEST_VARINT } from '../../formats/avro/cursor.js';
+import { decimalBytes } from '../../formats/stored-rows/encode-row.js';
 import {
   appendInt,
   appendWithLength,

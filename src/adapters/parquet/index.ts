@@ -15,7 +15,8 @@ import {
   type Holding,
   isSameCommit,
 } from '../../ports/destination.js';
-import { checkOwner, destinationOr, overtaken } from '../../sync/errors.js';
+import { checkOwner, destinationOr } from '../../sync/destination-checks.js';
+import { overtaken } from '../../sync/errors.js';
 import { oneAtATime } from '../../work/one-at-a-time.js';
 import { DurableFile, prepareFolder } from '../node/durable-file.js';
 import { backgroundCalls } from '../node/file-calls.js';

@@ -1,6 +1,5 @@
 import { brotliDecompressSync, gunzipSync } from 'node:zlib';
 import type { AsyncBuffer, Compressors } from 'hyparquet';
-
 import { ByteBuffer } from '../../base/byte-buffer.js';
 import { CHUNK_BYTES, type Chunks } from '../../base/chunks.js';
 import { LakeError, messageOf } from '../../base/errors.js';

@@ -1,5 +1,4 @@
 import type { SchemaElement } from 'hyparquet';
-
 import { SECONDS_PER_DAY } from '../../base/calendar.js';
 import { LakeError } from '../../base/errors.js';
 import { toJsonText } from '../../model/values/json-text.js';

@@ -1,6 +1,5 @@
 import type { KeyValue } from 'hyparquet';
 import { okAsync } from 'neverthrow';
-
 import { attempt, type Outcome } from '../../base/results.js';
 import type { Batch } from '../../model/batch.js';
 import { memberAt } from '../../model/records.js';

@@ -1,5 +1,5 @@
-import { inQueue } from '../../work/one-at-a-time.js';
 import type { SqlRow } from '../../sync/sql/driver.js';
+import { inQueue } from '../../work/one-at-a-time.js';
 
 /** What is used of a `Client` from the package pg. */
 export interface PgClient {

@@ -1,13 +1,13 @@
 /** @module turtlelake/postgres */
 
-import { ByteBuffer } from '../../base/byte-buffer.js';
 import { checkKind } from '../../base/arguments.js';
+import { ByteBuffer } from '../../base/byte-buffer.js';
 import { checkOptions, optionsOf } from '../../base/options.js';
 import type { Destination } from '../../ports/destination.js';
 import { CopyText } from '../../sql/copy-text.js';
 import { postgresDialect } from '../../sql/dialects.js';
 import { Names } from '../../sql/names.js';
-import { destinationOr } from '../../sync/errors.js';
+import { destinationOr } from '../../sync/destination-checks.js';
 import { type Bulk, BulkLoaders } from '../../sync/sql/bulk-loader.js';
 import type { Connection, Driver, LoadTarget } from '../../sync/sql/driver.js';
 import {
@@ -87,3 +87,5 @@ export function postgres(client: PostgresClient, options: SchemaTableOptions): D
       .map((checked) => new SqlDestination(driverOf(client), checked)),
   );
 }
+
+export type { SchemaTableOptions };

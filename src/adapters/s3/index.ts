@@ -4,7 +4,7 @@ import type { S3Client } from '@aws-sdk/client-s3';
 import * as v from 'valibot';
 import { checkKind } from '../../base/arguments.js';
 import { checkOptions, optionsOf } from '../../base/options.js';
-import { type ObjectStore, objectStore, prefixRule } from '../objects/object-store.js';
+import { objectStore, type ObjectStore, prefixRule } from '../objects/object-store.js';
 import { s3Bucket } from './s3-bucket.js';
 
 export interface S3Options {

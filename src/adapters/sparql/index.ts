@@ -10,7 +10,7 @@ import type { Destination } from '../../ports/destination.js';
 import type { GraphDatabase, Solution } from '../../ports/graph-database.js';
 import { linesOf, prefixesIn } from '../../rdf/part-lines.js';
 import { toSparqlTriples } from '../../rdf/sparql-text.js';
-import { destinationOr } from '../../sync/errors.js';
+import { destinationOr } from '../../sync/destination-checks.js';
 import { graphDestination, type GraphOptions } from '../../sync/graph/graph-destination.js';
 import { type Cut, cutPart, type Cutting } from './cut-part.js';
 import { type EndpointOptions, endpointRules } from './options.js';

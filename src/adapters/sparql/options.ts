@@ -1,6 +1,5 @@
 import * as v from 'valibot';
 import { callback, type OptionRules, wholeNumber } from '../../base/options.js';
-
 import { LONGEST_TIMER } from '../../work/timer.js';
 
 export type HeaderValues = Readonly<Record<string, string>>;

@@ -1,7 +1,7 @@
 import { err, ok, type Result } from 'neverthrow';
 import { fail, LakeError, messageOf } from '../../base/errors.js';
 import { contained, type Outcome } from '../../base/results.js';
-import { checkSignal } from '../../sync/errors.js';
+import { checkSignal } from '../../work/interrupt.js';
 import { realTimer } from '../../work/timer.js';
 import type { EndpointOptions } from './options.js';
 

@@ -7,9 +7,13 @@ import type { ValueType } from '../../model/values/value-type.js';
 import type { Destination } from '../../ports/destination.js';
 import { sqliteDialect } from '../../sql/dialects.js';
 import { type SqlValue, sqlValueOf } from '../../sql/sql-values.js';
-import { destinationOr } from '../../sync/errors.js';
+import { destinationOr } from '../../sync/destination-checks.js';
 import type { Driver, Loader, LoadTarget } from '../../sync/sql/driver.js';
-import { SqlDestination, type TableOptions, tableRules } from '../../sync/sql/sql-destination.js';
+import {
+  SqlDestination,
+  type SqlTableOptions,
+  tableRules,
+} from '../../sync/sql/sql-destination.js';
 import { inQueue } from '../../work/one-at-a-time.js';
 import { BEGIN, querier, type SqliteDatabase } from './querier.js';
 
@@ -83,10 +87,12 @@ function driverOf(database: SqliteDatabase): Driver {
 }
 
 /** A table in SQLite. */
-export function sqlite(database: SqliteDatabase, options: TableOptions): Destination {
+export function sqlite(database: SqliteDatabase, options: SqlTableOptions): Destination {
   return destinationOr(
     checkKind(database, 'prepare', "a Database from 'better-sqlite3'")
       .andThen(() => checkOptions(sqliteOptions, options))
       .map((checked) => new SqlDestination(driverOf(database), checked)),
   );
 }
+
+export type { SqlTableOptions };

@@ -18,7 +18,7 @@ import {
 import { Cursor } from './cursor.js';
 import { decodeValue } from './decode-value.js';
 import { resolve } from './resolve.js';
-import { type RowDecoder, rowDecoder } from './row-decoder.js';
+import { rowDecoder, type RowDecoder } from './row-decoder.js';
 import type { WireRecord } from './wire-type.js';
 
 /** Reads Avro containers. A range owns the blocks that start in it. */

@@ -1,7 +1,7 @@
+import { fixedType } from '../../model/values/binary.js';
 import { isObject, type JsonObject } from '../../model/values/nested.js';
 import { Refusal, type ScalarType } from '../../model/values/value-type.js';
 import { PRIMITIVES, refineType } from '../../table/primitive-types.js';
-import { fixedType } from '../../model/values/binary.js';
 
 /** A type as a file's schema lays it out in bytes. A table's types leave such things open. */
 export type WireType =

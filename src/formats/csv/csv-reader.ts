@@ -15,7 +15,7 @@ import { type Transcoder, transcoderFrom } from '../transcoder.js';
 import { CsvFormat } from './csv-format.js';
 
 export type CsvReaderOptions = CsvOptions & TextOptions;
-export type Batches = Iterable<Result<Batch, LakeError>>;
+export type CsvBatches = Iterable<Result<Batch, LakeError>>;
 
 const readerOptions = optionsOf<CsvReaderOptions>({ ...csvRules, ...textRules });
 
@@ -66,13 +66,13 @@ export class CsvReader {
   }
 
   /** The batches that this chunk completes. Each is valid until the next is asked for. */
-  push(chunk: Uint8Array): Batches {
+  push(chunk: Uint8Array): CsvBatches {
     this.take(chunk);
     return this.drain();
   }
 
   /** Ends the file. Without this call, a last line with no line break is not read. */
-  finish(): Batches {
+  finish(): CsvBatches {
     this.take(undefined);
     this.parser.end();
     return this.drain();
@@ -87,7 +87,7 @@ export class CsvReader {
     else this.failure ??= bytes.error;
   }
 
-  private *drain(): Batches {
+  private *drain(): CsvBatches {
     while (this.failure === undefined) {
       const next = this.parser.nextBatch();
       if (next.isErr()) this.failure = next.error;

@@ -1,9 +1,13 @@
 import { err, ok, type Result } from 'neverthrow';
 import type { LakeError } from '../../base/errors.js';
 import type { Table } from '../../model/table.js';
+import {
+  type HeaderMatch,
+  HeaderMatcher,
+  withoutTrailingBlanks,
+} from '../../table/match-header.js';
 import type { CsvOptions } from '../reader.js';
 import { CellState, readTextRecord, type TextRecord } from './cell-scanner.js';
-import { type HeaderMatch, HeaderMatcher, withoutTrailingBlanks } from './match-header.js';
 import {
   afterUnitRows,
   ambiguousDelimiter,

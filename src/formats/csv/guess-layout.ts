@@ -5,9 +5,9 @@ import { observeCell } from '../../infer/observe.js';
 import { emptyShape, Seen } from '../../infer/shape.js';
 import { mayBeGroupedByPoints } from '../../model/values/number-text.js';
 import type { Spelling } from '../../model/values/spelling.js';
+import { labelsOf, tooManyColumns, withoutTrailingBlanks } from '../../table/match-header.js';
 import type { CsvOptions } from '../reader.js';
 import { CellState, readTextRecord, type TextRecord } from './cell-scanner.js';
-import { labelsOf, tooManyColumns, withoutTrailingBlanks } from './match-header.js';
 import {
   afterUnitRows,
   ambiguousDelimiter,

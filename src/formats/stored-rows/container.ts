@@ -1,8 +1,6 @@
 import { ByteBuffer } from '../../base/byte-buffer.js';
 import { toBytes } from '../../base/bytes.js';
-
 import { AVRO_MAGIC } from '../format-of.js';
-
 import { appendInt, appendWithLength } from './varints.js';
 
 /** Blocks are not compressed, so that one can be read for the price of its bytes. */

@@ -1,4 +1,5 @@
-import { repeatedByte, Byte, skipPlainText } from '../../base/bytes.js';
+import type { ByteBuffer } from '../../base/byte-buffer.js';
+import { Byte, repeatedByte, skipPlainText } from '../../base/bytes.js';
 import type { Batch } from '../../model/batch.js';
 import type { Table } from '../../model/table.js';
 import { LONGEST_NUMBER, putFixedPoint } from '../../model/values/digit-bytes.js';
@@ -6,8 +7,7 @@ import { SAFE_DIGITS } from '../../model/values/read-digits.js';
 import { STANDARD_SPELLING } from '../../model/values/spelling.js';
 import { FIRST_TAG } from '../../model/values/union.js';
 import { Cursor } from '../avro/cursor.js';
-import type { ByteBuffer } from '../../base/byte-buffer.js';
-import { type StoredColumn, storedColumn, Wire } from './stored-columns.js';
+import { storedColumn, type StoredColumn, Wire } from './stored-columns.js';
 
 const QUOTES = repeatedByte(Byte.Quote);
 /** A count of this many bytes has at most `SAFE_DIGITS` digits. */

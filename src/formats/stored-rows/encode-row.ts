@@ -19,7 +19,7 @@ import { STANDARD_SPELLING } from '../../model/values/spelling.js';
 import { FIRST_TAG } from '../../model/values/union.js';
 import { Refusal, type ScalarType } from '../../model/values/value-type.js';
 import { closeEnvelope, Envelope, openEnvelope } from './envelope.js';
-import { type StoredColumn, storedColumn, Wire } from './stored-columns.js';
+import { storedColumn, type StoredColumn, Wire } from './stored-columns.js';
 import { appendInt, appendWithLength, putBigLong, putInt, putLong } from './varints.js';
 
 /** Room is made for cells of this length once for a row, and not for each cell. */

@@ -1,4 +1,4 @@
-import { STANDARD_SPELLING, type Spelling } from './spelling.js';
+import { type Spelling, STANDARD_SPELLING } from './spelling.js';
 import { type Canonical, expected, isNumeric, Refusal } from './value-type.js';
 
 /** The number `digits × 10^exponent`. The digits have no zero at either end, so zero has none. */

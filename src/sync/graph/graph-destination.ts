@@ -15,7 +15,8 @@ import {
 import type { GraphDatabase } from '../../ports/graph-database.js';
 import { absoluteIri } from '../../rdf/mapping-options.js';
 import { holdsStatements } from '../../rdf/part-lines.js';
-import { checkOwner, destinationOr, overtaken } from '../errors.js';
+import { checkOwner, destinationOr } from '../destination-checks.js';
+import { overtaken } from '../errors.js';
 import {
   anyTripleQuery,
   claimUpdate,

@@ -10,30 +10,30 @@ import {
   type Holding,
   isSameCommit,
 } from '../../ports/destination.js';
-import { fitName, nameRule } from '../../sql/names.js';
+import { fitName, sqlNameRule } from '../../sql/names.js';
 import { layoutOf } from '../../sql/table-differences.js';
 import { planTables, type TablePlan } from '../../sql/table-plan.js';
-import { Interrupt } from '../../work/interrupt.js';
-import { checkSignal, overtaken } from '../errors.js';
+import { checkSignal, Interrupt } from '../../work/interrupt.js';
+import { overtaken } from '../errors.js';
 import { CommitsTable } from './commits-table.js';
 import type { Driver } from './driver.js';
 import { type Preparation, prepareTable } from './prepare-table.js';
 import { RowLoad } from './row-load.js';
 import { Session } from './session.js';
 
-export interface TableOptions {
+export interface SqlTableOptions {
   /** Taken as one name, even if it has a dot. Child tables start with it. */
   readonly table: string;
 }
 
-export interface SchemaTableOptions extends TableOptions {
+export interface SchemaTableOptions extends SqlTableOptions {
   /** The database's schema, which has to exist. By default the connection's own. */
   readonly schema?: string;
 }
 
-export const tableRules: OptionRules<TableOptions> = {
+export const tableRules: OptionRules<SqlTableOptions> = {
   table: v.pipe(
-    nameRule,
+    sqlNameRule,
     v.check(
       (name) => !/^turtlelake_(?:commits|stage_.*)$/i.test(name),
       "is a name of turtlelake's own.",
@@ -43,7 +43,7 @@ export const tableRules: OptionRules<TableOptions> = {
 
 export const schemaTableRules: OptionRules<SchemaTableOptions> = {
   ...tableRules,
-  schema: v.optional(nameRule),
+  schema: v.optional(sqlNameRule),
 };
 
 type Answer = 'applied' | 'needs-whole';

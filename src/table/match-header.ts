@@ -1,7 +1,7 @@
 import { err, ok, type Result } from 'neverthrow';
-import { fail, LakeError, quote, quoteAll } from '../../base/errors.js';
-import { MAX_COLUMNS } from '../../base/limits.js';
-import type { Column, Table } from '../../model/table.js';
+import { fail, LakeError, quote, quoteAll } from '../base/errors.js';
+import { MAX_COLUMNS } from '../base/limits.js';
+import type { Column, Table } from '../model/table.js';
 
 export const UNKNOWN_COLUMN = -1;
 

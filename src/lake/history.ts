@@ -5,10 +5,10 @@ import { wholeNumber } from '../base/options.js';
 import { type Outcome, steps } from '../base/results.js';
 import { type Change, changesOf } from '../rows/changes.js';
 import { type Batches, chained, unwrapped } from '../rows/read-rows.js';
+import { type Catalog, noDataSet } from '../store/catalog.js';
+import { type DataSetName, showName } from '../store/layout.js';
+import type { Manifest } from '../store/manifest.js';
 import type { Host } from '../work/host.js';
-import { type Catalog, noDataSet } from './catalog.js';
-import { type DataSetName, showName } from './layout.js';
-import type { Manifest } from './manifest.js';
 
 /** A run's id or its sequence number. */
 export type RunRef = string | number;

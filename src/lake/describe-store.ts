@@ -1,12 +1,11 @@
 import { okAsync } from 'neverthrow';
 import { atOnce, type Outcome } from '../base/results.js';
 import { sumOf } from '../base/sum-of.js';
-import { stateOf } from '../pipeline/state.js';
 import type { CatalogDataSet, CatalogRun } from '../rdf/catalog-graph.js';
-import type { Catalog } from './catalog.js';
-import { filesOfRuns } from './ledger.js';
-import type { Manifest } from './manifest.js';
-import type { StorePorts } from './open-run.js';
+import type { Catalog } from '../store/catalog.js';
+import { filesOfRuns } from '../store/ledger.js';
+import { definitionIn, type Manifest } from '../store/manifest.js';
+import type { StorePorts } from '../store/open-run.js';
 
 function runOf({ run, sequence, kind, startedAt, committedAt, counts, raw }: Manifest): CatalogRun {
   const rawFiles = (raw?.files ?? []).map(({ name, path, bytes, crc32 }) => ({
@@ -21,10 +20,10 @@ function runOf({ run, sequence, kind, startedAt, committedAt, counts, raw }: Man
 function describe(ports: StorePorts, runs: readonly Manifest[]): Outcome<CatalogDataSet> {
   const newest = runs.at(-1)!;
   const { model, entity, dataSetId, totals, kept } = newest;
-  const { definition } = stateOf(newest) ?? {};
+  const definition = definitionIn(newest);
   const schema = kept
     ? (JSON.parse(kept.shape.schema) as object)
-    : ((definition?.outputSchema as object) ?? definition?.schema);
+    : (definition.outputSchema ?? definition.schema);
   return filesOfRuns(ports, runs).map((sizes) => ({
     model,
     entity,

@@ -1,13 +1,13 @@
 import { err, ok, okAsync, safeTry } from 'neverthrow';
 import { atOnce, finishing, type Outcome } from '../base/results.js';
-import { marksToUndo } from '../raw/rollback-marks.js';
 import { rebuildIndex } from '../rows/block-index.js';
 import { partitionsIn } from '../rows/partitions.js';
-import { Ledger } from './ledger.js';
-import { mapFiles } from './listed-files.js';
-import type { GraphFolder, Manifest } from './manifest.js';
-import type { OpenRun } from './open-run.js';
-import { readStoredText } from './read-stored-file.js';
+import { Ledger } from '../store/ledger.js';
+import { mapFiles } from '../store/listed-files.js';
+import type { GraphFolder, Manifest } from '../store/manifest.js';
+import type { OpenRun } from '../store/open-run.js';
+import { readStoredText } from '../store/read-stored-file.js';
+import { marksToUndo } from '../store/rollback-marks.js';
 import { copyParts } from './snapshot.js';
 
 /**

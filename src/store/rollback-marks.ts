@@ -1,8 +1,8 @@
 import { err, ok, okAsync } from 'neverthrow';
 import { atOnce, type Outcome } from '../base/results.js';
 import type { FileStore } from '../ports/file-store.js';
-import { numbered } from '../store/layout.js';
-import type { Manifest } from '../store/manifest.js';
+import { numbered } from './layout.js';
+import type { Manifest } from './manifest.js';
 
 // A rollback leaves an empty file beside each landing that it undoes or restores. Those outlast the
 // manifests, and are found by the listing that finds the landing. The one with the highest number counts.

@@ -3,18 +3,18 @@ import { LakeError, quote } from '../base/errors.js';
 import { atOnce, finishing, type Outcome } from '../base/results.js';
 import { partExtension } from '../partition/part-cutter.js';
 import { mergeByHash } from '../rows/run-merges.js';
+import type { Catalog } from '../store/catalog.js';
+import { describeFolder, ontologyPath } from '../store/describe-folder.js';
+import { createSealed, damaged, readSealed, unlessMissing } from '../store/documents.js';
+import { curatedFolder, manifestPath, newId, showName, snapshotsFolder } from '../store/layout.js';
+import { Ledger } from '../store/ledger.js';
+import type { GraphFolder, Manifest } from '../store/manifest.js';
+import { type PartFile, partPath } from '../store/part-writer.js';
+import { readStoredFile } from '../store/read-stored-file.js';
+import { type Storage, streamFile } from '../store/stored-file.js';
 import type { Site } from '../work/crew.js';
-import type { Catalog } from './catalog.js';
-import { describeFolder, ontologyPath } from './describe-folder.js';
-import { createSealed, damaged, readSealed, unlessMissing } from './documents.js';
-import { curatedFolder, manifestPath, newId, showName, snapshotsFolder } from './layout.js';
-import { Ledger } from './ledger.js';
-import type { GraphFolder, Manifest } from './manifest.js';
-import { type PartFile, partPath } from './part-writer.js';
-import { readStoredFile } from './read-stored-file.js';
-import { type Storage, streamFile } from './stored-file.js';
 
-type Destination = Pick<GraphFolder, 'directory' | 'format' | 'compress'>;
+type PartFolder = Pick<GraphFolder, 'directory' | 'format' | 'compress'>;
 
 /** A part from before `compress` was edited has to be rewritten to match the others. */
 function copyPart(storage: Storage, part: PartFile, path: string): Outcome<PartFile> {
@@ -29,7 +29,7 @@ function copyPart(storage: Storage, part: PartFile, path: string): Outcome<PartF
 export function copyParts(
   storage: Storage,
   parts: readonly PartFile[],
-  { directory, format, compress }: Destination,
+  { directory, format, compress }: PartFolder,
   folder?: string,
 ): Outcome<PartFile[]> {
   const extension = partExtension(format, compress);
@@ -57,7 +57,7 @@ function writeParts(
   site: Site,
   catalog: Catalog,
   run: Manifest,
-  destination: Destination & { maxFileBytes: number },
+  destination: PartFolder & { maxFileBytes: number },
 ): Outcome<readonly PartFile[]> {
   const { ports } = site;
   const { kept } = run;

@@ -1,11 +1,11 @@
 import { err, ok } from 'neverthrow';
 import type { Outcome } from '../base/results.js';
 import type { SourceFile } from '../ports/source.js';
-import { createSealed } from '../store/documents.js';
-import type { LedgerEntry } from '../store/ledger.js';
-import type { Manifest } from '../store/manifest.js';
-import type { Storage, StoredFile } from '../store/stored-file.js';
+import { createSealed } from './documents.js';
+import type { LedgerEntry } from './ledger.js';
+import type { Manifest } from './manifest.js';
 import { writeMarks } from './rollback-marks.js';
+import type { Storage, StoredFile } from './stored-file.js';
 
 export interface RawFile extends StoredFile {
   /** What the source called it. */

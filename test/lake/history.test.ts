@@ -258,3 +258,12 @@ describe('a prune and other writers', () => {
     expect(codes).toEqual(new Set(['ok', 'conflict']));
   });
 });
+
+test('a snapshot can be cancelled', async () => {
+  const pipeline = pipelineOn(await memoryStore(), DEDUPE);
+  for (const from of [0, 2]) value(await pipeline.run(items(2, from)));
+  const controller = new AbortController();
+  const building = pipeline.snapshot({ signal: controller.signal });
+  controller.abort();
+  expect(errorOf(await building).code).toBe('cancelled');
+});

@@ -7,7 +7,6 @@ import type { PlainRecord } from '../model/records.js';
 import { partExtension } from '../partition/part-cutter.js';
 import type { FileStore } from '../ports/file-store.js';
 import type { FileSource } from '../ports/source.js';
-import type { Landing } from '../raw/landing.js';
 import { rawSource } from '../raw/raw-source.js';
 import {
   type PruneRawOptions,
@@ -20,23 +19,24 @@ import type { Change } from '../rows/changes.js';
 import { currentRows, type FoundRow, lookUp } from '../rows/current-rows.js';
 import { listPartitions, type PartitionSummary, rowsOfPartition } from '../rows/partitions.js';
 import { type Batches, unwrapped } from '../rows/read-rows.js';
+import { Catalog, conflict } from '../store/catalog.js';
+import type { Landing } from '../store/landing.js';
+import { checkName, type DataSetName, newId } from '../store/layout.js';
+import type { GraphFolder, Manifest } from '../store/manifest.js';
+import { OpenRun, type StorePorts } from '../store/open-run.js';
+import type { PartFile } from '../store/part-writer.js';
+import { portableClock, portableCodec } from '../store/portable.js';
+import { prune, pruneOptions, type PruneOptions, type PruneReport } from '../store/prune.js';
+import { readStoredText } from '../store/read-stored-file.js';
+import { saveSettings, settingRules, type StoreSettings } from '../store/settings.js';
+import type { StoredFile } from '../store/stored-file.js';
 import { Crew } from '../work/crew.js';
-import { Interrupt } from '../work/interrupt.js';
+import { interruptible } from '../work/interrupt.js';
 import { oneAtATime } from '../work/one-at-a-time.js';
-import { Catalog, conflict } from './catalog.js';
 import { describeDataSets } from './describe-store.js';
-import { changesSince, findRun, type RunRef, runRef } from './history.js';
-import { checkName, type DataSetName, newId } from './layout.js';
-import type { GraphFolder, Manifest } from './manifest.js';
-import { OpenRun, type StorePorts } from './open-run.js';
-import type { PartFile } from './part-writer.js';
-import { portableClock, portableCodec } from './portable.js';
-import { prune, type PruneOptions, pruneOptions, type PruneReport } from './prune.js';
-import { readStoredText } from './read-stored-file.js';
+import { changesSince, findRun, runRef, type RunRef } from './history.js';
 import { rollBack } from './roll-back.js';
-import { saveSettings, settingRules, type StoreSettings } from './settings.js';
 import { wholeGraph } from './snapshot.js';
-import type { StoredFile } from './stored-file.js';
 import { Verification, type VerifyReport } from './verify.js';
 
 export interface DataSetSummary extends DataSetName {
@@ -68,6 +68,10 @@ export interface RowsOptions extends AsOf {
   readonly partition?: unknown;
 }
 
+export interface SnapshotOptions extends AsOf {
+  readonly signal?: AbortSignal;
+}
+
 export interface VerifyOptions {
   readonly signal?: AbortSignal;
 }
@@ -85,6 +89,10 @@ const asOfOptions = optionsOf<AsOf>({ asOf: v.optional(runRef) });
 const rowsOptions = optionsOf<RowsOptions>({
   asOf: v.optional(runRef),
   partition: v.optional(v.unknown()),
+});
+const snapshotOptions = optionsOf<SnapshotOptions>({
+  asOf: v.optional(runRef),
+  signal: signalRule,
 });
 const verifyOptions = optionsOf<VerifyOptions>({ signal: signalRule });
 const sinceOptions = optionsOf<Since>({ since: v.optional(runRef) });
@@ -186,15 +194,14 @@ export class DataStore {
   }
 
   /** The graph of a data set, now or as of an earlier run. */
-  snapshot(name: DataSetName, options: AsOf = {}): Outcome<Snapshot> {
-    return this.runAsOf(name, options).andThen((run) =>
-      this.wholeGraph(run).map((folder) => ({
-        run: run.run,
-        directory: folder.directory,
-        loadPath: this.loadPath(folder),
-        files: folder.files,
-      })),
-    );
+  snapshot(name: DataSetName, options: SnapshotOptions = {}): Outcome<Snapshot> {
+    return steps(this, async function* () {
+      const { asOf, signal } = yield* checkOptions(snapshotOptions, options);
+      const run = yield* this.runAsOf(name, { asOf });
+      const folder = yield* this.wholeGraph(run, signal);
+      const { directory, files } = folder;
+      return ok({ run: run.run, directory, loadPath: this.loadPath(folder), files });
+    });
   }
 
   /** The records of a data set, now or as of an earlier run. */
@@ -275,13 +282,9 @@ export class DataStore {
 
   /** Reads all that is committed, against its checksums. Each damaged or missing file is one of the error's `mistakes`. */
   verify(options: VerifyOptions = {}): Outcome<VerifyReport> {
-    return checkOptions(verifyOptions, options).asyncAndThen(({ signal }) => {
-      const interrupt = new Interrupt(signal);
-      return finishing(
-        () => new Verification({ ...this.ports, interrupt }).run(),
-        () => interrupt.release(),
-      );
-    });
+    return checkOptions(verifyOptions, options).asyncAndThen(({ signal }) =>
+      interruptible(signal, (interrupt) => new Verification({ ...this.ports, interrupt }).run()),
+    );
   }
 
   /** The text of a file that a report, manifest or snapshot lists, checked and without its gzip. */
@@ -306,12 +309,18 @@ export class DataStore {
     );
   }
 
-  private wholeGraph(run: Manifest): Outcome<GraphFolder> {
-    const { ports, current } = this;
+  private wholeGraph(run: Manifest, signal?: AbortSignal): Outcome<GraphFolder> {
+    const {
+      ports,
+      catalog,
+      current: { splitBytes, maxFileBytes },
+    } = this;
     const crew = new Crew(ports, run);
-    const site = { ports, splitBytes: current.splitBytes, crew, interrupt: new Interrupt() };
     return finishing(
-      () => wholeGraph(site, this.catalog, run, current.maxFileBytes),
+      () =>
+        interruptible(signal, (interrupt) =>
+          wholeGraph({ ports, splitBytes, crew, interrupt }, catalog, run, maxFileBytes),
+        ),
       () => crew.stop(),
     );
   }

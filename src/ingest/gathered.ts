@@ -5,9 +5,7 @@ import { copyValue } from '../model/values/copy-value.js';
 import { type Item, openSource } from '../pipeline/open-source.js';
 import type { Source } from '../ports/source.js';
 import type { Batches } from '../rows/read-rows.js';
-import { cancelled, Interrupt } from '../work/interrupt.js';
-
-import { checkSignal } from './errors.js';
+import { cancelled, checkSignal, Interrupt } from '../work/interrupt.js';
 
 export interface Gathering {
   /** The most records in a batch. Default 1,000. */

@@ -1,7 +1,14 @@
 import { err, errAsync, ok, okAsync, type Result } from 'neverthrow';
 import * as v from 'valibot';
 import { fail, LakeError } from '../base/errors.js';
-import { callback, checkOptions, optionsOf, signalRule, wholeNumber } from '../base/options.js';
+import {
+  callback,
+  checkOptions,
+  flag,
+  optionsOf,
+  signalRule,
+  wholeNumber,
+} from '../base/options.js';
 import { contained, type Outcome } from '../base/results.js';
 import { FORMATS } from '../formats/format-of.js';
 import { csvOptions, textRules } from '../formats/text-options.js';
@@ -18,14 +25,14 @@ import { checkAnyKeyMet } from '../pipeline/read-source.js';
 import { convert } from '../pipeline/run-task.js';
 import type { DeliveredRows, Destination, Holding } from '../ports/destination.js';
 import type { Source } from '../ports/source.js';
-import { nameRule } from '../sql/names.js';
+import { sqlNameRule } from '../sql/names.js';
 import { MemoryFileStore } from '../store/memory-file-store.js';
 import { portableClock, portableCodec } from '../store/portable.js';
+import { checkDestination, checkOwner } from '../sync/destination-checks.js';
 import type { AvroSchema } from '../table/parse-schema.js';
 import type { Interrupt } from '../work/interrupt.js';
 import { oneAtATime } from '../work/one-at-a-time.js';
 import { LONGEST_TIMER } from '../work/timer.js';
-import { checkDestination, checkOwner } from './errors.js';
 import { gathered, type Gathering } from './gathered.js';
 
 export interface IngestorDefinition
@@ -62,16 +69,16 @@ const GIVEN = ' given';
 
 const definitionRules = optionsOf<IngestorDefinition>({
   ...textRules,
-  name: nameRule,
+  name: sqlNameRule,
   schema: v.custom<AvroSchema>((schema) => schema !== undefined, 'is missing.'),
   format: v.optional(v.picklist(FORMATS)),
   records: v.optional(v.string()),
   csv: v.optional(csvOptions),
   batchSize: v.optional(wholeNumber(1)),
   maxWaitMillis: v.optional(v.pipe(wholeNumber(0), v.maxValue(LONGEST_TIMER))),
-  takeOver: v.optional(v.boolean()),
+  takeOver: flag,
 });
-const token = v.union([nameRule, v.number(), v.bigint()], 'must be a text or a number.');
+const token = v.union([sqlNameRule, v.number(), v.bigint()], 'must be a text or a number.');
 const batchOptions = optionsOf<BatchOptions>({
   commitToken: v.optional(token),
   signal: signalRule,
@@ -119,7 +126,7 @@ export class Ingestor {
     return withSource(source, checked.unwrapOr<BatchOptions>({}).signal, (input, interrupt) =>
       oneAtATime(destination, () =>
         checked
-          .asyncAndThen(() => destination.inspect())
+          .asyncAndThen(({ signal }) => destination.inspect(signal))
           .andThrough((holding) =>
             checkOwner(destination, holding, id, this.definition.takeOver ?? false),
           )

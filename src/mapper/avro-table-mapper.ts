@@ -12,9 +12,9 @@ import { memberOf } from '../model/values/record.js';
 import { STANDARD_SPELLING } from '../model/values/spelling.js';
 import { toValue } from '../model/values/to-value.js';
 import { expected, isScalar, Refusal, showValue } from '../model/values/value-type.js';
-import { tableOfSchema } from './build-table.js';
-import { type TableTree, treeOf } from './child-tables.js';
-import type { AvroSchema } from './parse-schema.js';
+import { tableOfSchema } from '../table/build-table.js';
+import { type TableTree, treeOf } from '../table/child-tables.js';
+import type { AvroSchema } from '../table/parse-schema.js';
 
 export interface TableOptions {
   /** The length of every VARCHAR that has no `maxLength`. By default, and at 0, it is `*`. */

@@ -3,17 +3,17 @@ import { chunksOf, forEachChunk } from '../base/chunks.js';
 import { combineMistakes, type LakeError } from '../base/errors.js';
 import { atOnce, finishing, inTurn, type Outcome, steps } from '../base/results.js';
 import { sumOf } from '../base/sum-of.js';
-import { LANDING_RECORD } from '../raw/landing.js';
+import { damaged, readSealed } from '../store/documents.js';
+import { LANDING_RECORD } from '../store/landing.js';
+import { CATALOG, manifestPath, RAW, SCHEDULER, sequenceOf, STORE_FILE } from '../store/layout.js';
+import { Ledger } from '../store/ledger.js';
+import { mapFiles } from '../store/listed-files.js';
+import type { Manifest } from '../store/manifest.js';
+import { openStored } from '../store/read-ahead.js';
+import { readSettings } from '../store/settings.js';
+import { hexChecksum, type StoredFile } from '../store/stored-file.js';
 import type { Host } from '../work/host.js';
 import { Pacer } from '../work/pacer.js';
-import { damaged, readSealed } from './documents.js';
-import { CATALOG, manifestPath, RAW, SCHEDULER, sequenceOf, STORE_FILE } from './layout.js';
-import { Ledger } from './ledger.js';
-import { mapFiles } from './listed-files.js';
-import type { Manifest } from './manifest.js';
-import { openStored } from './read-ahead.js';
-import { readSettings } from './settings.js';
-import { hexChecksum, type StoredFile } from './stored-file.js';
 
 export interface VerifyReport {
   /** How many files were read and found whole. */
