@@ -3,7 +3,7 @@ import type * as v from 'valibot';
 import { checkKind } from '../base/arguments.js';
 import type { LakeError } from '../base/errors.js';
 import { checkOptions } from '../base/options.js';
-import { finishing, type Outcome, steps } from '../base/results.js';
+import { finishing, type Outcome } from '../base/results.js';
 import type {
   AsOf,
   DataStore,
