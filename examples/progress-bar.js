@@ -19,7 +19,9 @@ for (let from = 0; from < 2_000_000; from += 100_000) {
 function draw({ bytes, totalBytes, rows, bytesPerSecond, secondsLeft }) {
   const bar = '█'.repeat(Math.round((30 * bytes) / totalBytes)).padEnd(30, '·');
   const rate = (bytesPerSecond / 1e6).toFixed(0);
-  process.stdout.write(`\r${bar} ${rows} rows, ${rate} MB/s, ${secondsLeft.toFixed(1)} s left  `);
+  process.stdout.write(
+    `\r${bar} ${rows} rows, ${rate} MB/s, ${secondsLeft?.toFixed(1) ?? '?'} s left  `,
+  );
 }
 
 const controller = new AbortController();

@@ -167,7 +167,8 @@ export class Reading implements Intake {
       if (batch.isErr()) return err(batch.error);
       if (batch.value === undefined) break;
       const taken = await this.deliver(batch.value);
-      const paced = taken.isOk() && this.pacer.isDue ? await this.pacer.advance() : taken;
+      const paced =
+        taken.isOk() && this.pacer.isDue ? await this.pacer.advance(bytesRead()) : taken;
       if (paced.isErr()) return paced;
     }
     this.survey?.noteBytes(parser.offset);

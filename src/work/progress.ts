@@ -13,7 +13,7 @@ export interface Progress {
   readonly rows: number;
   readonly bytesPerSecond: number;
   readonly rowsPerSecond: number;
-  /** Unknown for a stream. */
+  /** Unknown for a stream, and until something has been read. */
   readonly secondsLeft: number | undefined;
 }
 
@@ -44,8 +44,8 @@ export class ProgressMeter {
 
     const { totalBytes } = this;
     const seconds = Math.max(1, this.clock.now() - this.startedAt) / 1000;
-    const secondsLeft =
-      totalBytes === undefined ? undefined : ((totalBytes - bytes) * seconds) / Math.max(bytes, 1);
+    const isKnown = totalBytes !== undefined && (bytes > 0 || totalBytes === 0);
+    const secondsLeft = isKnown ? ((totalBytes - bytes) * seconds) / Math.max(bytes, 1) : undefined;
     const event = {
       phase: this.phase,
       bytes,

@@ -72,6 +72,7 @@ describe('worker threads', () => {
     expect(events.map(({ bytes }) => bytes)).toEqual(
       events.map(({ bytes }) => bytes).sort((a, b) => a - b),
     );
+    expect(events[0]).toMatchObject({ bytes: 0, secondsLeft: undefined });
     const midway = events.find(({ rows }) => rows > 0);
     expect(
       Math.min(midway.secondsLeft, midway.bytesPerSecond, midway.rowsPerSecond),
