@@ -1,4 +1,4 @@
-import type { LakeError } from '../base/errors.js';
+import { LakeError } from '../base/errors.js';
 import { lastUpTo } from '../cron/timetable.js';
 import type { Draft } from './journal.js';
 import type { PlannedJob } from './planned-job.js';
@@ -17,6 +17,8 @@ const GRACE_MILLIS = 60_000;
 const DEFAULT_RETRY_INTERVAL = 'PT1M';
 /** With `Allow`, a long outage opens this many slots of one job at a time. */
 const MOST_OPEN_SLOTS = 100;
+/** A job that kills its process, as by filling the memory, must not do so to one after another for ever. */
+const MOST_TAKE_OVERS = 5;
 
 export interface Attempt extends Pick<OpenSlot, 'slot' | 'attempt'> {
   readonly planned: PlannedJob;
@@ -128,6 +130,17 @@ export class Decision implements Draft {
     }
   }
 
+  /** Fails the attempts whose processes have died too often. */
+  giveUp(planned: PlannedJob, isRunning: (attempt: Attempt) => boolean): void {
+    for (const { slot, attempt, owner, until, takeOvers = 0 } of this.stateOf(planned.key)!.open) {
+      const lost = { planned, slot, attempt };
+      if (!owner || until > this.now || takeOvers < MOST_TAKE_OVERS || isRunning(lost)) continue;
+      const reason = `A process has died, or stalled for longer than its lease, ${takeOvers + 1} times while it ran this slot. Check the job's use of memory, and leaseMillis.`;
+      this.replace(lost, { owner: this.process, takeOvers: takeOvers + 1 });
+      this.finish(lost, new LakeError('job-failed', reason), planned);
+    }
+  }
+
   /** Takes as many open slots as there is room for, by priority and then by age. */
   claim(
     jobs: Iterable<PlannedJob>,
@@ -144,7 +157,13 @@ export class Decision implements Draft {
       (a, b) => (b.planned.job.priority ?? 0) - (a.planned.job.priority ?? 0) || a.slot - b.slot,
     );
     for (const attempt of ready.slice(0, Math.max(0, room))) {
-      this.replace(attempt, { owner: this.process, until: this.now + leaseMillis });
+      const { open } = this.stateOf(attempt.planned.key)!;
+      const { owner, takeOvers = 0 } = open.find(({ slot }) => slot === attempt.slot)!;
+      this.replace(attempt, {
+        owner: this.process,
+        until: this.now + leaseMillis,
+        ...(owner && { takeOvers: takeOvers + 1 }),
+      });
       this.note('start', attempt);
       this.started.push(attempt);
     }

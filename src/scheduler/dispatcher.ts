@@ -144,11 +144,12 @@ export class Dispatcher {
           jobs.find(({ key }) => key === attempt.planned.key),
         );
     }
-    if (this.isStopping || decision.abortedBy) return;
+    if (this.isStopping) return;
+    const isRunning = (attempt: Attempt): boolean => this.isRunning(attempt);
+    for (const planned of jobs) decision.giveUp(planned, isRunning);
+    if (decision.abortedBy) return;
     for (const planned of jobs) decision.openDue(planned);
-    decision.claim(jobs, this.mostJobs - running.size + ended.length, leaseMillis, (attempt) =>
-      this.isRunning(attempt),
-    );
+    decision.claim(jobs, this.mostJobs - running.size + ended.length, leaseMillis, isRunning);
   }
 
   private isRunning({ planned, slot }: Pick<Attempt, 'planned' | 'slot'>): boolean {

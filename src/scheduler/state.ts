@@ -12,6 +12,8 @@ export interface OpenSlot {
   readonly owner?: string;
   /** When any process may take it: the time of a retry, or the end of its owner's lease. */
   readonly until: number;
+  /** How often it was taken from a process whose lease had run out. */
+  readonly takeOvers?: number;
 }
 
 export interface NamedSchedule extends Omit<CronJob, 'graph' | 'statement'> {

@@ -309,6 +309,29 @@ describe('several processes', () => {
     stalling.jump(30_000);
     await until(first.kinds).toEqual(['start', 'cancel']);
   });
+
+  test('a slot that outlives one process after another fails in the end, under its policy', async () => {
+    const { work, waiting } = held();
+    const jobs = [hourly({ runAfterStartup: true, errorPolicy: 'Disable' })];
+    const store = await memoryStore();
+    // Each clock stands still, so no lease is renewed.
+    const startAt = (minute, more) =>
+      started({ store, clock: new ManualClock(`2027-01-04T00:${minute}:00Z`), work, ...more });
+    await startAt(30, { jobs });
+    const later = [hourly({ errorPolicy: 'Disable' })];
+    for (let taken = 1; taken <= 5; taken++) {
+      await until(() => waiting.length).toBe(taken);
+      await startAt(30 + taken, { jobs: later });
+    }
+    await until(() => waiting.length).toBe(6);
+    const last = await startAt(36, { jobs: later });
+    await last.pass(2 * HOUR);
+    expect(last.slots).toEqual([]);
+    expect(last.events).toMatchObject([
+      { kind: 'failure', code: 'job-failed', message: expect.stringContaining('6 times') },
+      { kind: 'disable' },
+    ]);
+  });
 });
 
 test("the history answers AnzoGraph's queries, whatever a listener throws", async () => {
