@@ -1,4 +1,5 @@
-import { readFileSync, writeFileSync } from 'node:fs';
+import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { resolve } from 'node:path';
 import { defineConfig } from 'tsup';
 import ts from 'typescript';
 
@@ -17,14 +18,23 @@ const ENTRIES = {
   testing: 'src/testing/index.ts',
 };
 
-// Only what is used of these two is built in, since loading them whole would slow every start by a third.
-const BUILT_IN = { n3: 'LICENSE.md', valibot: 'LICENSE.md' };
+// Only what is used of these is built in, since loading them whole would slow every start by a third.
+const BUILT_IN = ['n3', 'valibot', 'fflate'];
+// Each thread would otherwise look for these, and load them file by file.
+const BUILT_INTO_WORKER = [...BUILT_IN, 'fastest-levenshtein', 'neverthrow', 'workerpool'];
 
 async function copyLicences() {
-  const texts = Object.entries(BUILT_IN).map(
-    ([name, file]) => `# ${name}\n\n${readFileSync(`node_modules/${name}/${file}`, 'utf8')}`,
-  );
+  const texts = BUILT_INTO_WORKER.map((name) => {
+    const file = readdirSync(`node_modules/${name}`).find((one) => one.startsWith('LICENSE'));
+    return `# ${name}\n\n${readFileSync(`node_modules/${name}/${file}`, 'utf8')}`;
+  });
   writeFileSync('dist/THIRD-PARTY-LICENSES.md', texts.join('\n'));
+}
+
+/** Files that the same entries reach share a chunk. With each entry reaching the root, the core is one file, which loads sooner than twenty. */
+function sharedImport(path) {
+  const isEntry = Object.values(ENTRIES).some((entry) => resolve(entry) === path);
+  return isEntry ? `\nimport ${JSON.stringify(resolve(ENTRIES.index))};` : '';
 }
 
 /**
@@ -47,14 +57,14 @@ const pureConstants = {
         );
       for (const { pos, end } of values.reverse())
         contents = `${contents.slice(0, pos)} /* @__PURE__ */ (() => (${contents.slice(pos, end)}))()${contents.slice(end)}`;
-      return { contents, loader: 'ts' };
+      return { contents: contents + sharedImport(path), loader: 'ts' };
     });
   },
 };
 
 export default defineConfig([
   {
-    entry: { ...ENTRIES, n3: 'src/rdf/n3.ts' },
+    entry: { ...ENTRIES, n3: 'src/rdf/n3.ts', fflate: 'src/base/fflate.ts' },
     format: ['esm', 'cjs'],
     dts: { entry: ENTRIES },
     // Without it, each CommonJS entry gets its own copy of every class.
@@ -62,9 +72,13 @@ export default defineConfig([
     // Has Rollup make the CommonJS chunks. The default converter breaks `??` around `yield`.
     treeshake: true,
 
-    noExternal: Object.keys(BUILT_IN),
-    // N3's ES modules can be cut down, and its CommonJS cannot.
-    esbuildOptions: (options) => void (options.mainFields = ['module', 'main']),
+    noExternal: BUILT_IN,
+    // N3's ES modules can be cut down, and its CommonJS cannot. fflate's build for Node loads threads.
+    esbuildOptions: (options) =>
+      void Object.assign(options, {
+        mainFields: ['module', 'main'],
+        alias: { fflate: 'fflate/browser' },
+      }),
     esbuildPlugins: [pureConstants],
     onSuccess: copyLicences,
     clean: ['!worker.cjs'],
@@ -73,6 +87,6 @@ export default defineConfig([
     // One CommonJS file, because a thread loads that fastest.
     entry: { worker: 'src/adapters/node/worker.ts' },
     format: ['cjs'],
-    noExternal: Object.keys(BUILT_IN),
+    noExternal: BUILT_INTO_WORKER,
   },
 ]);

@@ -32,7 +32,6 @@ export const SLACK = 64;
 export const utf8Encoder = new TextEncoder();
 // A leading U+FEFF in a cell is data, so the decoder must not drop it.
 const utf8Decoder = new TextDecoder('utf-8', { ignoreBOM: true });
-const strictDecoder = new TextDecoder('utf-8', { fatal: true });
 
 export function toBytes(text: string): Uint8Array {
   return utf8Encoder.encode(text);
@@ -56,8 +55,11 @@ export function isAscii(bytes: Uint8Array): boolean {
 export function isUtf8(bytes: Uint8Array): boolean {
   // Decoding takes longer than all the rest of reading, and ASCII needs none.
   if (isAscii(bytes)) return true;
+  const decoder = new TextDecoder('utf-8', { fatal: true });
   try {
-    strictDecoder.decode(bytes);
+    // Node 20 decodes a stream sooner than a whole.
+    decoder.decode(bytes, { stream: true });
+    decoder.decode();
     return true;
   } catch {
     return false;

@@ -4,6 +4,8 @@ import { Piece } from './piece.js';
 
 const QUOTES = repeatedByte(Byte.Quote);
 const LONGEST_ESCAPE = 6;
+/** Beyond this, the engine's own copy makes up for the cost of calling it. */
+const LONGEST_COPIED_BY_HAND = 384;
 
 /** JSON's escapes are all valid in Turtle and N-Triples. */
 const ESCAPES = Array.from(
@@ -25,7 +27,8 @@ export function appendEscaped(
   for (let at = start; at < end;) {
     const special = skipPlainText(view, at, QUOTES);
     out.reserve(special - at + LONGEST_ESCAPE);
-    out.length = copyWords(view, at, special, out.view, out.length);
+    if (special - at > LONGEST_COPIED_BY_HAND) out.append(bytes.subarray(at, special));
+    else out.length = copyWords(view, at, special, out.view, out.length);
     if (special < end) out.length = ESCAPES[bytes[special]!]!.put(out.view, out.length);
     at = special + 1;
   }

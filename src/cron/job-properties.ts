@@ -21,7 +21,8 @@ interface Property {
   readonly read: (text: string) => string | number | boolean | Refusal;
 }
 
-const [LOCAL_TIME, INSTANT] = [timestampType(3, true), timestampType(3, false)];
+const LOCAL_TIME = timestampType(3, true);
+const INSTANT = timestampType(3, false);
 
 function duration(name: string): Property {
   const read = (text: string): string | Refusal => {

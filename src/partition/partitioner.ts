@@ -1,8 +1,8 @@
-import { gzipSync } from 'fflate';
 import { err, ok, type Result } from 'neverthrow';
 import * as v from 'valibot';
 import { concatBytes } from '../base/bytes.js';
 import type { LakeError } from '../base/errors.js';
+import { gzipSync } from '../base/fflate.js';
 import { checkOptions, flag, type OptionRules, optionsOf, wholeNumber } from '../base/options.js';
 import { nextRecordStarts } from '../formats/csv/record-starts.js';
 import { formatOfName, isSplittable } from '../formats/format-of.js';

@@ -88,10 +88,9 @@ const partitionOptions = optionsOf<Exclude<PartitionBy, string>>({
   path: v.string(),
   by: v.optional(v.picklist(DATE_UNITS)),
 });
-const { sourceType, sourceSystem } = rawNameRules;
 const rawOptions = optionsOf<RawOptions>({
-  sourceType,
-  sourceSystem,
+  sourceType: rawNameRules.sourceType,
+  sourceSystem: rawNameRules.sourceSystem,
   hourly: flag,
   folders: dateFoldersRule,
 });

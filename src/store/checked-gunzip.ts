@@ -1,5 +1,5 @@
-import { Gunzip } from 'fflate';
 import { concatBytes } from '../base/bytes.js';
+import { Gunzip } from '../base/fflate.js';
 import type { Codec } from '../ports/codec.js';
 
 const TRAILER_BYTES = 8;

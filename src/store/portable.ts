@@ -1,7 +1,7 @@
 import CRC32 from 'crc-32';
-import { Gzip, Inflate } from 'fflate';
 import { concatBytes, isUtf8 } from '../base/bytes.js';
 import { gatherBounded } from '../base/chunks.js';
+import { Gzip, Inflate } from '../base/fflate.js';
 import type { Clock } from '../ports/clock.js';
 import type { Codec, Compressor } from '../ports/codec.js';
 import { checkedGunzip } from './checked-gunzip.js';

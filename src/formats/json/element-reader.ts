@@ -11,12 +11,10 @@ import { RecordFiller } from '../objects/record-filler.js';
 import { JsonWord, ObjectReader } from './object-reader.js';
 import { type JsonWriter, memberWriter, recordWriter } from './row-to-json.js';
 
-const [OPEN, COMMA, CLOSE, NULL] = ['[', ',', ']', 'null'].map((text) => new Piece(text)) as [
-  Piece,
-  Piece,
-  Piece,
-  Piece,
-];
+const OPEN = new Piece('[');
+const COMMA = new Piece(',');
+const CLOSE = new Piece(']');
+const NULL = new Piece('null');
 
 /** A table whose only column is an array's element. */
 export function elementTable(name: string, colName: string, element: Slot): Table {
