@@ -65,13 +65,9 @@ const pureConstants = {
 export default defineConfig([
   {
     entry: { ...ENTRIES, n3: 'src/rdf/n3.ts', fflate: 'src/base/fflate.ts' },
-    format: ['esm', 'cjs'],
+    // Node loads it under `require` too, so there is one copy of every class.
+    format: ['esm'],
     dts: { entry: ENTRIES },
-    // Without it, each CommonJS entry gets its own copy of every class.
-    splitting: true,
-    // Has Rollup make the CommonJS chunks. The default converter breaks `??` around `yield`.
-    treeshake: true,
-
     noExternal: BUILT_IN,
     // N3's ES modules can be cut down, and its CommonJS cannot. fflate's build for Node loads threads.
     esbuildOptions: (options) =>

@@ -1,6 +1,6 @@
 // SAP's CSV ingestion sample in one process: a generator, the ingestor, and a tap that prints commit tokens.
 // Give another batchSize as the argument: node examples/ingest.js 250
-import Database from 'better-sqlite3';
+import { DatabaseSync } from 'node:sqlite';
 import { Ingestor } from 'turtlelake';
 import { sqlite } from 'turtlelake/sqlite';
 
@@ -40,7 +40,7 @@ function* generator(count) {
   }
 }
 
-const database = new Database(':memory:');
+const database = new DatabaseSync(':memory:');
 const table = sqlite(database, { table: schema.name });
 const ingestor = Ingestor.create(table, { name: 'generator', schema, batchSize });
 if (ingestor.isErr()) throw ingestor.error;
@@ -49,4 +49,4 @@ for await (const batch of ingestor.value.ingest(generator(500))) {
   if (batch.isErr()) throw batch.error;
   console.log(`Commit token ${batch.value.commitToken}: ${batch.value.rows} rows`);
 }
-console.log(database.prepare(`SELECT * FROM ${schema.name} ORDER BY _idx DESC`).get());
+console.log({ ...database.prepare(`SELECT * FROM ${schema.name} ORDER BY _idx DESC`).get() });

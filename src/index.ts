@@ -1,6 +1,7 @@
 /** @module turtlelake */
 
 export { type ErrorCode, type ErrorLocation, LakeError } from './base/errors.js';
+export type { Outcome } from './base/results.js';
 export {
   type DeduperOptions,
   type DeduperState,
@@ -8,17 +9,19 @@ export {
   type PushReport,
   type RecordChange,
 } from './dedupe/incremental-deduper.js';
-export type { DeleteMarker, SortKey } from './dedupe/key-options.js';
+export type { DeleteMarker, KeyOptions, SortKey } from './dedupe/key-options.js';
 export type { Verdict } from './dedupe/rules.js';
 export { CsvReader, type CsvReaderOptions } from './formats/csv/csv-reader.js';
 export type { CsvOptions, TextOptions } from './formats/reader.js';
 export { JsonPath } from './jsonpath/json-path.js';
 export type { PathSummary } from './jsonpath/list-paths.js';
-export type { Batch } from './model/batch.js';
+export type { Batch, Original } from './model/batch.js';
 export type { Counts } from './model/counts.js';
 export type { EncodedRecords, RdfFormat } from './model/encoded-records.js';
 export { type PlainRecord, recordsOf } from './model/records.js';
 export type { Column, Table } from './model/table.js';
+export type { SpellingOptions } from './model/values/spelling.js';
+export type { ValueType } from './model/values/value-type.js';
 export {
   type InputFile,
   type InputRange,
@@ -50,15 +53,21 @@ export type { Clock } from './ports/clock.js';
 export type { Codec, Compressor } from './ports/codec.js';
 export type { Executor } from './ports/executor.js';
 export type { FileStore, FileWriter, FolderEntry } from './ports/file-store.js';
-export type { FileSource, OpenFile, Source, SourceFile } from './ports/source.js';
+export type { FileSource, OpenFile, SearchableFiles, Source, SourceFile } from './ports/source.js';
 export type { RawOptions } from './pipeline/land.js';
 export type { RebuildOptions } from './pipeline/rebuild-from-raw.js';
 export type { Landing, RawFile } from './store/landing.js';
-export { parseRawPath, rawPath, type RawPlace } from './raw/raw-path.js';
-export type { PruneRawOptions, RawQuery, ReadRawQuery } from './raw/raw-zone.js';
+export {
+  type DateFolders,
+  parseRawPath,
+  type RawName,
+  rawPath,
+  type RawPlace,
+} from './raw/raw-path.js';
+export type { DateRange, PruneRawOptions, RawQuery, ReadRawQuery } from './raw/raw-zone.js';
 export type { QuadOptions } from './rdf/encode-quads.js';
 export type { RdfQuad, RdfTerm } from './rdf/group-quads.js';
-export type { FieldMapping, RdfMapping } from './rdf/mapping.js';
+export type { FieldMapping, RdfMapping, SyntaxOptions } from './rdf/mapping.js';
 export type { Ontology } from './rdf/ontology.js';
 export { TurtleWriter, type TurtleWriterOptions } from './rdf/turtle-writer.js';
 export type { Change } from './rows/changes.js';
@@ -87,6 +96,7 @@ export {
   type VerifyOptions,
 } from './lake/data-store.js';
 export type { RunRef } from './lake/history.js';
+export type { RowFile } from './store/kept-rows.js';
 export type { DataSetName } from './store/layout.js';
 export type { Manifest } from './store/manifest.js';
 export { MemoryFileStore } from './store/memory-file-store.js';

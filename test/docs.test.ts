@@ -38,10 +38,7 @@ test.each(examples)(
     mkdirSync(join(app, 'node_modules'));
     for (const [name, target] of [
       ['turtlelake', '.'],
-      ...['n3', 'oxigraph', 'better-sqlite3', 'avsc', '@electric-sql'].map((name) => [
-        name,
-        `node_modules/${name}`,
-      ]),
+      ...['n3', 'oxigraph', 'avsc', '@electric-sql'].map((name) => [name, `node_modules/${name}`]),
     ]) {
       symlinkSync(join(process.cwd(), target), join(app, 'node_modules', name), 'junction');
     }

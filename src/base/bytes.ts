@@ -32,6 +32,7 @@ export const SLACK = 64;
 export const utf8Encoder = new TextEncoder();
 // A leading U+FEFF in a cell is data, so the decoder must not drop it.
 const utf8Decoder = new TextDecoder('utf-8', { ignoreBOM: true });
+const strictDecoder = new TextDecoder('utf-8', { fatal: true });
 
 export function toBytes(text: string): Uint8Array {
   return utf8Encoder.encode(text);
@@ -42,33 +43,13 @@ export function toText(bytes: Uint8Array): string {
   return utf8Decoder.decode(bytes);
 }
 
-export function isAscii(bytes: Uint8Array): boolean {
-  const view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
-  let seen = 0;
-  let at = 0;
-  for (; at + 8 <= bytes.length; at += 8)
-    seen |= view.getInt32(at, true) | view.getInt32(at + 4, true);
-  for (; at < bytes.length; at++) seen |= bytes[at]!;
-  return (seen & 0x80808080) === 0;
-}
-
 export function isUtf8(bytes: Uint8Array): boolean {
-  // Decoding takes longer than all the rest of reading, and ASCII needs none.
-  if (isAscii(bytes)) return true;
-  const decoder = new TextDecoder('utf-8', { fatal: true });
   try {
-    // Node 20 decodes a stream sooner than a whole.
-    decoder.decode(bytes, { stream: true });
-    decoder.decode();
+    strictDecoder.decode(bytes);
     return true;
   } catch {
     return false;
   }
-}
-
-/** Whether the text has no lone surrogate, which UTF-8 cannot hold. */
-export function isWellFormed(text: string): boolean {
-  return (text as string & { isWellFormed(): boolean }).isWellFormed();
 }
 
 export function concatBytes(chunks: readonly Uint8Array[]): Uint8Array {
@@ -173,10 +154,6 @@ export function countCodePoints(bytes: Uint8Array, start: number, end: number): 
   let count = 0;
   for (let at = start; at < end; at++) if ((bytes[at]! & 0xc0) !== 0x80) count++;
   return count;
-}
-
-export function toHex(bytes: Uint8Array): string {
-  return Array.from(bytes, (byte) => byte.toString(16).padStart(2, '0')).join('');
 }
 
 export function startsWith(bytes: Uint8Array, prefix: ArrayLike<number>, at = 0): boolean {

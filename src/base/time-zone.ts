@@ -16,9 +16,7 @@ export class TimeZone {
 
   /** Shared, since making one takes long. */
   static named(name: string): TimeZone {
-    const key = name.toLowerCase();
-    if (!zones.has(key)) zones.set(key, new TimeZone(name));
-    return zones.get(key)!;
+    return zones.getOrInsertComputed(name.toLowerCase(), () => new TimeZone(name));
   }
 
   static exists(name: string): boolean {

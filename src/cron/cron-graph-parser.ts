@@ -1,6 +1,5 @@
 import { ok, type Result } from 'neverthrow';
 import { toList } from '../base/arguments.js';
-import { isWellFormed } from '../base/bytes.js';
 import { fail, LakeError, okUnlessMistaken, quote } from '../base/errors.js';
 import { isQuad } from '../rdf/encode-quads.js';
 import type { RdfQuad } from '../rdf/group-quads.js';
@@ -99,7 +98,7 @@ export function checkJobs(given: Iterable<CronJob>): Result<CronJob[], LakeError
         )
       )
         refuse('A value is an object. Give texts, numbers, booleans and Dates.');
-      if (!texts.every(([, [text]]) => isWellFormed(text))) refuse('A text has a lone surrogate.');
+      if (!texts.every(([, [text]]) => text.isWellFormed())) refuse('A text has a lone surrogate.');
       return readJob(
         { name, ...(graph !== undefined && { graph }) },
         new Map(texts),

@@ -37,8 +37,7 @@ const fillers = new WeakMap<Table, RecordFiller>();
 /** The record as the only row of a batch, which is valid until the next call. */
 function checked(given: Table, record: unknown): Result<Batch, LakeError> {
   return checkTable(given).andThen((table) => {
-    const filler = fillers.get(table) ?? new RecordFiller(new Batch(table));
-    fillers.set(table, filler);
+    const filler = fillers.getOrInsertComputed(table, () => new RecordFiller(new Batch(table)));
     filler.batch.clear();
     const error = filler.append(record, 1);
     return error ? err(error) : ok(filler.batch);

@@ -1,5 +1,5 @@
 import { ok, Result } from 'neverthrow';
-import { isWellFormed, toBytes } from '../base/bytes.js';
+import { toBytes } from '../base/bytes.js';
 import { fail, type LakeError, quote } from '../base/errors.js';
 import { columnAt } from '../dedupe/key-columns.js';
 import { badCell } from '../model/batch.js';
@@ -89,7 +89,7 @@ function escaped(text: string): string {
 /** The name of a partition's folder, such as `country=DE`. */
 export function partitionFolder(field: string, partition: Partition): Result<string, LakeError> {
   const name = `${escaped(field)}=${partition === null ? NULL : escaped(partition)}`;
-  return toBytes(name).length <= MOST_NAME_BYTES && isWellFormed(field + partition)
+  return toBytes(name).length <= MOST_NAME_BYTES && (field + partition).isWellFormed()
     ? ok(name)
     : fail(
         'limit-exceeded',

@@ -1,5 +1,4 @@
 import { errAsync, okAsync } from 'neverthrow';
-import { toHex } from '../base/bytes.js';
 import { LakeError } from '../base/errors.js';
 import { atOnce, finishing, type Outcome } from '../base/results.js';
 import type { FileStore } from '../ports/file-store.js';
@@ -63,7 +62,7 @@ export function runAttempt(
   host: TaskHost,
   isLast: boolean,
 ): Outcome<string> {
-  const attempt = toHex(crypto.getRandomValues(new Uint8Array(4)));
+  const attempt = crypto.getRandomValues(new Uint8Array(4)).toHex();
   const root = `${folder}/${attempt}`;
   const keep = (report: Ending<unknown>): Outcome<void> =>
     !isLast && 'failure' in report && report.failure.code === 'io' && report.failure.retryable

@@ -1,5 +1,4 @@
 import { ok, type Result } from 'neverthrow';
-import { isWellFormed } from '../base/bytes.js';
 import type { LakeError } from '../base/errors.js';
 import { finishing, type Outcome } from '../base/results.js';
 import { firstMillisOf } from '../model/values/period.js';
@@ -46,7 +45,7 @@ function namesFor(files: readonly SourceFile[]): string[] {
   return files.map(({ name }, index) => {
     const letters = [...name.replace(/^.*[\\/]/s, '')].slice(-LONGEST_NAME);
     let safe = letters
-      .map((letter) => (isWellFormed(letter) ? letter : '_'))
+      .map((letter) => (letter.isWellFormed() ? letter : '_'))
       .join('')
       .replace(/[:*?"<>|\p{Cc}]|[. ]$|^$/gu, '_');
     while (taken.has(safe.normalize().toLowerCase())) safe = `${index + 1}-${safe}`;
@@ -62,8 +61,8 @@ function landFiles(input: FilesInput, call: Call, directory: string): Outcome<Ra
     for (const one of listed) {
       const key = one.archive ? one.address : one;
       const file = { ...one, ...one.archive, entry: undefined, archive: undefined };
-      if (!wholes.has(key)) wholes.set(key, { file: one.archive ? file : one, entries: [] });
-      if (one.archive) wholes.get(key)!.entries.push(one);
+      const whole = wholes.getOrInsert(key, { file: one.archive ? file : one, entries: [] });
+      if (one.archive) whole.entries.push(one);
     }
     const all = [...wholes.values()];
     const names = namesFor(all.map(({ file }) => file));

@@ -1,5 +1,4 @@
 import * as v from 'valibot';
-import { isWellFormed } from '../base/bytes.js';
 import { callback, flag, optionsOf, signalRule as signal, wholeNumber } from '../base/options.js';
 import { dateRule } from '../raw/raw-zone.js';
 import type { Progress } from '../work/progress.js';
@@ -48,7 +47,7 @@ const name = v.optional(
   v.pipe(
     v.string(),
     v.check(
-      (text) => !/^\.*$/.test(text) && isWellFormed(text),
+      (text) => !/^\.*$/.test(text) && text.isWellFormed(),
       'must be a name, with more in it than dots.',
     ),
   ),

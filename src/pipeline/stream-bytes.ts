@@ -1,5 +1,5 @@
 import { ok, type Result, ResultAsync } from 'neverthrow';
-import { isWellFormed, toBytes } from '../base/bytes.js';
+import { toBytes } from '../base/bytes.js';
 import { CHUNK_BYTES, type Chunks, inSmallerChunks } from '../base/chunks.js';
 import { fail, type LakeError, sourceFailed } from '../base/errors.js';
 import { type Outcome, repeat } from '../base/results.js';
@@ -76,7 +76,7 @@ export class StreamBytes {
     const whole = this.halfCharacter ? text.slice(0, -1) : text;
     this.hasLineBreak ||= /[\r\n]/.test(whole);
     this.rest = toBytes(whole);
-    return isWellFormed(whole)
+    return whole.isWellFormed()
       ? ok()
       : fail('invalid-encoding', 'The text has a lone surrogate, which UTF-8 cannot hold.');
   }

@@ -1,6 +1,6 @@
 import { err, ok, type Result } from 'neverthrow';
 import { ByteBuffer } from '../base/byte-buffer.js';
-import { Byte, isWellFormed, repeatedByte, skipPlainText, toBytes } from '../base/bytes.js';
+import { Byte, repeatedByte, skipPlainText, toBytes } from '../base/bytes.js';
 import { type ErrorLocation, fail, LakeError, shorten } from '../base/errors.js';
 import { Piece } from '../base/piece.js';
 import type { EncodedRecords } from '../model/encoded-records.js';
@@ -199,7 +199,7 @@ class QuadEncoder {
     out.appendText(value);
     out.bytes[out.length] = Byte.Quote;
     const isAscii = out.length - start - 1 === value.length;
-    if (!isAscii && !isWellFormed(value))
+    if (!isAscii && !value.isWellFormed())
       this.refuse(value, 'The text has a lone surrogate, which UTF-8 cannot hold.');
     if (skipPlainText(out.view, start + 1, QUOTES) < out.length++) {
       out.length = start;

@@ -40,8 +40,7 @@ export function groupByBlankNodes(
   const clusters = new Map<string, Cluster>();
   function clusterOf({ termType, value }: RdfTerm): Cluster | undefined {
     if (termType !== 'BlankNode') return undefined;
-    if (!clusters.has(value)) clusters.set(value, {});
-    return rootOf(clusters.get(value)!);
+    return rootOf(clusters.getOrInsert(value, {}));
   }
 
   for (const position of positions) {

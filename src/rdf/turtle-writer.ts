@@ -1,7 +1,7 @@
 import { err, type Result } from 'neverthrow';
 import * as v from 'valibot';
 import { toList } from '../base/arguments.js';
-import { isWellFormed, toText } from '../base/bytes.js';
+import { toText } from '../base/bytes.js';
 import { fail, type LakeError } from '../base/errors.js';
 import { checkOptions, flag, optionsOf } from '../base/options.js';
 import { RecordFiller } from '../formats/objects/record-filler.js';
@@ -29,7 +29,12 @@ export interface TurtleWriterOptions extends RdfMapping, SpellingOptions {
 const writerOptions = optionsOf<TurtleWriterOptions>({
   ...mappingRules,
   ...spellingRules,
-  entity: v.optional(v.pipe(v.string(), v.check(isWellFormed, 'must be well-formed text.'))),
+  entity: v.optional(
+    v.pipe(
+      v.string(),
+      v.check((text) => text.isWellFormed(), 'must be well-formed text.'),
+    ),
+  ),
   blankNodePrefix: v.optional(
     v.pipe(
       v.string(),

@@ -37,7 +37,7 @@ function loadFile(
     const byGraph = new Map<string | undefined, RdfQuad[]>();
     for (const quad of yield* parseTurtle(text, baseOf(options))) {
       const graph = quad.graph?.value || into;
-      (byGraph.get(graph) ?? byGraph.set(graph, []).get(graph)!).push(quad);
+      byGraph.getOrInsert(graph, []).push(quad);
     }
     if (byGraph.has(undefined))
       return fail(

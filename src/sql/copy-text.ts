@@ -1,5 +1,5 @@
 import type { ByteBuffer } from '../base/byte-buffer.js';
-import { Byte, copyWords, toHex } from '../base/bytes.js';
+import { Byte, copyWords } from '../base/bytes.js';
 import { LakeError } from '../base/errors.js';
 import { Piece } from '../base/piece.js';
 import { type Batch, Size } from '../model/batch.js';
@@ -83,7 +83,7 @@ export class CopyText {
     out: ByteBuffer,
   ): LakeError | undefined {
     const value = column.convert(canonical);
-    if (typeof value !== 'string') return void out.appendText(`\\\\x${toHex(value)}`);
+    if (typeof value !== 'string') return void out.appendText(`\\\\x${value.toHex()}`);
     if (isJson(column.valueType) ? NUL_IN_JSON.test(value) : value.includes('\0')) {
       const reason = 'PostgreSQL cannot hold the character U+0000. Remove it with a transform.';
       return new LakeError('bad-row', reason, { location: { column: column.name, value } });

@@ -1,12 +1,12 @@
 import CRC32 from 'crc-32';
 import * as v from 'valibot';
-import { isWellFormed, toBytes, utf8Encoder } from '../base/bytes.js';
+import { toBytes, utf8Encoder } from '../base/bytes.js';
 import type { Dialect } from './dialect.js';
 
 const CHECKSUM_DIGITS = 8;
 
 export function isSqlName(name: string): boolean {
-  return name !== '' && !name.includes('\0') && isWellFormed(name);
+  return name !== '' && !name.includes('\0') && name.isWellFormed();
 }
 
 export const sqlNameRule = v.pipe(v.string(), v.check(isSqlName, 'must be a name.'));

@@ -1,5 +1,5 @@
 import { ByteBuffer } from '../base/byte-buffer.js';
-import { copyWords, toHex, toText } from '../base/bytes.js';
+import { copyWords, toText } from '../base/bytes.js';
 import { Piece } from '../base/piece.js';
 import { type Batch, Size } from '../model/batch.js';
 import { isCopiedAsIs, sqlValueOf } from './sql-values.js';
@@ -43,7 +43,7 @@ export class TextList {
         out.length = close.put(out.view, end);
       } else {
         const value = this.convert(batch.text(row, index)!);
-        out.appendText(`,${JSON.stringify(typeof value === 'string' ? value : toHex(value))}`);
+        out.appendText(`,${JSON.stringify(typeof value === 'string' ? value : value.toHex())}`);
       }
     }
     return out.length;

@@ -1,6 +1,5 @@
 import type { Result } from 'neverthrow';
 import * as v from 'valibot';
-import { toHex } from '../base/bytes.js';
 import type { LakeError } from '../base/errors.js';
 import { checkOptions, type OptionRules, optionsOf } from '../base/options.js';
 
@@ -89,7 +88,7 @@ export function snapshotsFolder(name: DataSetName): string {
 /** Sorts by time, and has enough randomness for writers that start together. */
 export function newId(now: number): string {
   const time = new Date(now).toISOString().replace(/[-:.]/g, '');
-  return `${time}-${toHex(crypto.getRandomValues(new Uint8Array(5)))}`;
+  return `${time}-${crypto.getRandomValues(new Uint8Array(5)).toHex()}`;
 }
 
 /** When a run or a snapshot began, by its folder's name. NaN for any other name. */

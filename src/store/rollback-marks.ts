@@ -23,7 +23,7 @@ export function marksToUndo(runs: readonly Manifest[]): Marks {
   for (const { raw, marks = {} } of runs) {
     const own = raw?.directory === undefined ? marks : { [raw.directory]: false };
     for (const [directory, isRolledBack] of Object.entries(own)) {
-      if (!before.has(directory)) before.set(directory, !isRolledBack);
+      before.getOrInsert(directory, !isRolledBack);
       now.set(directory, isRolledBack);
     }
   }

@@ -56,9 +56,8 @@ export class HeaderMatcher {
     this.indexes = FOLDINGS.map((fold) => {
       const index = new Map<string, number[]>();
       table.columns.forEach((column, position) => {
-        for (const name of new Set(namesOf(column).map(fold))) {
-          if (!index.get(name)?.push(position)) index.set(name, [position]);
-        }
+        for (const name of new Set(namesOf(column).map(fold)))
+          index.getOrInsert(name, []).push(position);
       });
       index.delete('');
       return index;

@@ -1,5 +1,4 @@
 import type { Result } from 'neverthrow';
-import { isWellFormed } from '../base/bytes.js';
 import { fail, LakeError, messageOf, okUnlessMistaken, quote } from '../base/errors.js';
 import { MAX_NESTING } from '../base/limits.js';
 import { suggest } from '../base/suggest.js';
@@ -44,7 +43,7 @@ const COMPLEX_TYPES = ['record', 'error', 'enum', 'array', 'map', 'fixed'];
 const TYPE_ATTRIBUTES = ['logicalType', 'precision', 'scale', 'size', 'maxLength'];
 
 function isText(value: unknown): value is string {
-  return typeof value === 'string' && isWellFormed(value);
+  return typeof value === 'string' && value.isWellFormed();
 }
 
 function isName(value: unknown): value is string {

@@ -1,4 +1,4 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import {
   copyWords,
@@ -16,8 +16,8 @@ const bytes = fc.array(
 );
 const padded = (list) => Uint8Array.from([...list, ...new Array(SLACK).fill(0)]);
 
-test('word-wise scans stop where a byte-wise scan would', () => {
-  fc.assert(
+test('word-wise scans stop where a byte-wise scan would', async () => {
+  await fc.assert(
     fc.property(bytes, fc.integer({ min: 1, max: 127 }), (list, stop) => {
       const buffer = padded(list);
       const view = new DataView(buffer.buffer);
@@ -30,8 +30,8 @@ test('word-wise scans stop where a byte-wise scan would', () => {
   );
 });
 
-test('copying keeps every bit, even of words that read as NaN', () => {
-  fc.assert(
+test('copying keeps every bit, even of words that read as NaN', async () => {
+  await fc.assert(
     fc.property(bytes, fc.nat(9), (list, at) => {
       const target = new Uint8Array(200);
       const end = copyWords(

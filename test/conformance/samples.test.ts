@@ -1,5 +1,5 @@
 import { readdirSync } from 'node:fs';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { AvroTableMapper, CsvReader, TurtleWriter } from '../../src/index.js';
 import { trickyText } from '../support/arbitraries.js';
@@ -9,7 +9,7 @@ import { expectAccepted } from './parsers.js';
 
 const spectrum = readdirSync(dataPath('csv-spectrum')).filter((name) => name.endsWith('.csv'));
 
-test.each(spectrum)('csv-spectrum: %s', (name) => {
+test.each(spectrum)('csv-spectrum: %s', async (name) => {
   const expected = JSON.parse(dataText(`csv-spectrum/${name.replace('.csv', '.json')}`));
   const table = tableOf(
     Object.fromEntries(Object.keys(expected[0]).map((column) => [column, 'string'])),
@@ -69,7 +69,9 @@ test.each([
       }),
     });
     const writer = value(TurtleWriter.create(table, { base: BASE, format, subject }));
-    const { header, bytes, triples } = value(writer.encode(fc.sample(record, 1000)));
+    const { header, bytes, triples } = value(
+      writer.encode(await fc.sample(record, { numRuns: 1000 })),
+    );
     expectAccepted(Buffer.concat([header, bytes]), format, triples.at(-1));
   },
 );

@@ -1,4 +1,4 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { Parser } from 'n3';
 import { Store } from 'oxigraph';
 import { expect, test } from 'vitest';
@@ -85,7 +85,7 @@ test.each([
   );
 });
 
-test('jobs come back the same from their Turtle, also through a database', () => {
+test('jobs come back the same from their Turtle, also through a database', async () => {
   const duration = fc.constantFrom('1Day', 'PT24H', 'P1Y2M3W4DT5H6M7.5S', '1 hour 30 min');
   const job = fc.record(
     {
@@ -110,7 +110,7 @@ test('jobs come back the same from their Turtle, also through a database', () =>
       value(CronGraphParser.parse(database.match())),
     ]).toEqual([[built], [built]]);
   });
-  fc.assert(property, runs(100));
+  await fc.assert(property, runs(100));
 });
 
 test('settings.conf', () => {

@@ -1,5 +1,5 @@
 import { CronExpressionParser } from 'cron-parser';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { nextRuns } from '../../src/index.js';
 import { runs } from '../support/helpers.js';
@@ -54,7 +54,7 @@ test.each([
   ).toEqual(times);
 });
 
-test('in UTC, an expression means what it means to cron-parser', () => {
+test('in UTC, an expression means what it means to cron-parser', async () => {
   const expression = fc.tuple(
     fc.constantFrom('', '0', '*/20', '7,59'),
     fc.constantFrom('*', '5', '*/7', '10-20/5', '50/3'),
@@ -68,10 +68,10 @@ test('in UTC, an expression means what it means to cron-parser', () => {
     const theirs = CronExpressionParser.parse(cron, { tz: 'UTC', currentDate: after }).take(4);
     expect(timesOf({ cron }, after, 4)).toEqual(theirs.map((time) => time.getTime()));
   });
-  fc.assert(property, runs(300));
+  await fc.assert(property, runs(300));
 });
 
-test('in every zone, times increase, a daily job fires once on each day that exists, and any instant leads to the same times', () => {
+test('in every zone, times increase, a daily job fires once on each day that exists, and any instant leads to the same times', async () => {
   const zones = Intl.supportedValuesOf('timeZone');
   // Samoa skipped a day in 2011, and Greenland's clocks skip the last hour of one.
   const odd = [
@@ -80,7 +80,9 @@ test('in every zone, times increase, a daily job fires once on each day that exi
     ['Australia/Lord_Howe', 2027, '02:15'],
   ];
   const clock = fc.constantFrom('00:00', '00:30', '01:30', '02:00', '02:30', '23:30');
-  const chosen = fc.sample(fc.tuple(fc.integer({ min: 1996, max: 2030 }), clock), zones.length);
+  const chosen = await fc.sample(fc.tuple(fc.integer({ min: 1996, max: 2030 }), clock), {
+    numRuns: zones.length,
+  });
   expect(zones.length).toBeGreaterThan(400);
   for (const [timeZone, year, time] of [
     ...odd,

@@ -1,4 +1,4 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { LargeMap } from '../../src/dedupe/large-map.js';
 import { IncrementalDeduper } from '../../src/index.js';
@@ -15,8 +15,8 @@ function winners(options, ...pushes) {
   return [...deduper.records()];
 }
 
-test('follows the model, also when it is saved and restored between pushes', () => {
-  fc.assert(
+test('follows the model, also when it is saved and restored between pushes', async () => {
+  await fc.assert(
     fc.property(histories, fc.boolean(), (history, saves) => {
       const model = new KeyModel();
       let deduper = create(KEYS);

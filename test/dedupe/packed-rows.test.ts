@@ -1,4 +1,4 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { ByteBuffer } from '../../src/base/byte-buffer.js';
 import {
@@ -36,9 +36,9 @@ const cellsOf = (batch) =>
       : `${batch.size(at)} ${batch.data.bytes.subarray(batch.start(at), batch.end(at))}`,
   );
 
-test('rows come back from packing as they were, wherever their cells lay', () => {
+test('rows come back from packing as they were, wherever their cells lay', async () => {
   const pattern = fc.array(fc.oneof(fc.constant(255), fc.nat(255)), { minLength: 7 });
-  fc.assert(
+  await fc.assert(
     fc.property(fc.array(row), pattern, (rows, bytes) => {
       const batch = new Batch(table);
       let end = 0;

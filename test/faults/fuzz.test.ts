@@ -2,7 +2,7 @@
 import { Readable } from 'node:stream';
 import avro from 'avsc';
 import { parse } from 'csv-parse/sync';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { jsonpath } from 'json-p3';
 import oxigraph from 'oxigraph';
 import { afterAll, expect, test } from 'vitest';
@@ -21,8 +21,8 @@ function fuzz(name, count, cases, judge) {
   test(name, { timeout: runs(60_000).numRuns }, async () => {
     const tally = (tallies[name] = { compared: 0, refused: 0, 'no oracle': 0 });
     await fc.assert(
-      fc.asyncProperty(cases, async (one) => void tally[await judge(one)]++),
-      { ...runs(count), timeout: 10_000 },
+      fc.property(cases, async (one) => void tally[await judge(one)]++),
+      { ...runs(count), plugins: [fc.timeout(10_000)] },
     );
     expect(Math.min(tally.compared, tally.refused)).toBeGreaterThan(count / 50);
   });

@@ -1,5 +1,5 @@
 import { parse } from 'csv-parse/sync';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { CsvReader, recordsOf } from '../../src/index.js';
 import { quoted, trickyText } from '../support/arbitraries.js';
@@ -43,7 +43,7 @@ describe('against csv-parse', () => {
   const table = tableOf({ a: 'string', b: 'string', c: 'string' });
   const LINE_ENDS = ['\r\n', '\n', '\r'];
 
-  test('valid files give the same cells, however they are cut into chunks', () => {
+  test('valid files give the same cells, however they are cut into chunks', async () => {
     const cell = fc
       .tuple(trickyText, fc.boolean())
       .map(([text, always]) => (always || /[",;\r\n]|^\s|\s$/.test(text) ? quoted(text) : text));
@@ -51,7 +51,7 @@ describe('against csv-parse', () => {
       fc.tuple(cell, cell, cell).filter((cells) => cells.join('') !== ''),
       fc.constantFrom(...LINE_ENDS),
     );
-    fc.assert(
+    await fc.assert(
       fc.property(
         fc.array(row),
         fc.constantFrom(',', ';'),
@@ -71,7 +71,7 @@ describe('against csv-parse', () => {
     );
   });
 
-  test('any jumble that it accepts gives the same rows, and bad quoting is never accepted', () => {
+  test('any jumble that it accepts gives the same rows, and bad quoting is never accepted', async () => {
     const jumble = fc.string({
       unit: fc.constantFrom('"', '"', '""', ',', ',', '\n', '\r\n', 'x', 'é'),
       maxLength: 14,
@@ -79,7 +79,7 @@ describe('against csv-parse', () => {
     const pair = tableOf({ a: 'string', b: 'string' });
     const hasText = (row) => row.a + row.b !== '';
     let accepted = 0;
-    fc.assert(
+    await fc.assert(
       fc.property(jumble, fc.array(fc.nat()), (body, cuts) => {
         const text = `a,b\n${body}`;
         const ours = readChunks(pair, cutAt(bytesOf(text), cuts));

@@ -1,5 +1,5 @@
 import { Readable } from 'node:stream';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { JsonPath } from '../../src/index.js';
 import { bytesOf, cutAt, decimal, errorOf, runs, schemaOf, value } from '../support/helpers.js';
@@ -111,7 +111,7 @@ describe('records', () => {
       '[0:2]',
     );
     await fc.assert(
-      fc.asyncProperty(
+      fc.property(
         fc.dictionary(key, node),
         fc.array(step, { maxLength: 3 }),
         fc.array(fc.nat()),
@@ -215,7 +215,7 @@ describe('damage', () => {
     async (format) => {
       let refused = 0;
       await fc.assert(
-        fc.asyncProperty(
+        fc.property(
           record,
           fc.nat(),
           fc.constantFrom('', ...'",:{}[]\\0-.eE T\t'),

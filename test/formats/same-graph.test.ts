@@ -1,6 +1,6 @@
 import { Readable } from 'node:stream';
 import { gzipSync } from 'node:zlib';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { zipSync } from 'fflate';
 import { expect, test } from 'vitest';
 import { readFiles } from '../../src/adapters/node/index.js';
@@ -111,7 +111,7 @@ function toAvro(given) {
 
 test('the same data gives the same graph in every format, wrapping and split', async () => {
   await fc.assert(
-    fc.asyncProperty(
+    fc.property(
       fc.array(record, { minLength: 1, maxLength: 8 }),
       fc.integer({ min: 150, max: 2000 }),
       fc.array(fc.nat()),

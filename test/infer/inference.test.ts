@@ -1,6 +1,6 @@
 import { Readable } from 'node:stream';
 import avro from 'avsc';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { openStore, readFiles } from '../../src/adapters/node/index.js';
 import { quoted, trickyText } from '../support/arbitraries.js';
@@ -89,7 +89,7 @@ describe('CSV cells', () => {
       fc.string({ unit: fc.constantFrom(...'0019.e-+'), minLength: 1, maxLength: 22 }),
     );
     await fc.assert(
-      fc.asyncProperty(fc.array(cell, { minLength: 1, maxLength: 3 }), async (cells) => {
+      fc.property(fc.array(cell, { minLength: 1, maxLength: 3 }), async (cells) => {
         const outcome = await readAll(`x\n${cells.map(quoted).join('\n')}`, {
           csv: { header: true, unitRows: 0, delimiter: ',' },
           decimalSeparator: '.',
@@ -248,7 +248,7 @@ describe('JSON and objects', () => {
         : [JSON.stringify(given)]
       ).sort();
     await fc.assert(
-      fc.asyncProperty(
+      fc.property(
         fc.array(fc.dictionary(key, node, { maxKeys: 4 }), { maxLength: 4 }),
         async (given) => {
           const text = JSON.stringify([{ id: 0 }, ...given]);

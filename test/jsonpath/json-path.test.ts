@@ -1,4 +1,4 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { JsonPath, Pipeline } from '../../src/index.js';
 import { trickyText } from '../support/arbitraries.js';
@@ -56,9 +56,9 @@ test.each([
   });
 });
 
-test('no text makes it throw or hang', () => {
+test('no text makes it throw or hang', async () => {
   const piece = fc.constantFrom(...'$.[]()?@*:,\'"!<=&|\\ a1-', '..', 'length()');
-  fc.assert(
+  await fc.assert(
     fc.property(fc.string({ unit: piece, maxLength: 12 }), (text) => {
       const parsed = JsonPath.parse(`$${text}`);
       expect(
@@ -89,8 +89,8 @@ test('the paths of sample records come with their types, and whether each could 
   ]);
 });
 
-test('a listed path selects the value that it was listed for', () => {
-  fc.assert(
+test('a listed path selects the value that it was listed for', async () => {
+  await fc.assert(
     fc.property(trickyText, (key) => {
       expect(select(JsonPath.list([{ [key]: 7 }])[0].path, { [key]: 7 })).toEqual([7]);
     }),

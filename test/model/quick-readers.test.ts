@@ -1,4 +1,4 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { Batch } from '../../src/model/batch.js';
 import { spellingOf } from '../../src/model/values/spelling.js';
@@ -96,10 +96,10 @@ function readers(type, options = {}) {
 }
 
 describe('a quick reader agrees with the complete path', () => {
-  test.each(CASES)('%s', (_, type, texts, options) => {
+  test.each(CASES)('%s', async (_, type, texts, options) => {
     const { quick, slow } = readers(type, options);
     let taken = 0;
-    fc.assert(
+    await fc.assert(
       fc.property(texts, (text) => {
         const cell = quick(text);
         if (cell === undefined) return;
@@ -124,8 +124,8 @@ describe.each([
     )
     .map(([mantissa, power]) => round(Number(mantissa) * 2 ** power));
 
-  test('is taken only if it is the shortest', () => {
-    fc.assert(
+  test('is taken only if it is the shortest', async () => {
+    await fc.assert(
       fc.property(
         numbers,
         fc.constantFrom(...lengths),
@@ -141,8 +141,10 @@ describe.each([
     );
   });
 
-  test('is nearly always taken if it is', () => {
-    const texts = fc.sample(numbers, 2000).map((number) => (quick('0'), slow(String(number))[0]));
+  test('is nearly always taken if it is', async () => {
+    const texts = (await fc.sample(numbers, { numRuns: 2000 })).map(
+      (number) => (quick('0'), slow(String(number))[0]),
+    );
     expect(texts.filter((text) => quick(text) !== undefined).length).toBeGreaterThan(1850);
   });
 });

@@ -1,4 +1,4 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { Batch } from '../../src/model/batch.js';
 import { logical, runs, tableOf } from '../support/helpers.js';
@@ -16,11 +16,11 @@ test.each([
   [logical('int', 'date'), fc.oneof(whole, fc.date())],
   [logical('long', 'timestamp-millis'), fc.oneof(whole, fc.date())],
   [logical('long', 'timestamp-nanos'), fc.oneof(whole, fc.date())],
-])('the quick setter of %j agrees with the complete path', (given, values) => {
+])('the quick setter of %j agrees with the complete path', async (given, values) => {
   const batch = new Batch(tableOf({ cell: given }));
   const { type } = batch.table.columns[0];
   let taken = 0;
-  fc.assert(
+  await fc.assert(
     fc.property(values, (value) => {
       batch.clear();
       if (!type.quickSetter(batch, batch.openRow(1), value)) return;

@@ -1,4 +1,4 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { parseJson } from '../../src/model/values/parse-json.js';
 import { spellingOf } from '../../src/model/values/spelling.js';
@@ -194,9 +194,9 @@ describe('nothing is cut or guessed', () => {
   });
 });
 
-test('a double reads back to itself, and a float does with at most nine digits', () => {
+test('a double reads back to itself, and a float does with at most nine digits', async () => {
   const [double, float] = [typeOf('double'), typeOf('float')];
-  fc.assert(
+  await fc.assert(
     fc.property(fc.double(), fc.float(), (wide, narrow) => {
       expect(double.toValue(double.fromText(double.fromValue(wide), {}))).toBe(wide);
       const text = float.fromValue(narrow, {});
@@ -207,7 +207,7 @@ test('a double reads back to itself, and a float does with at most nine digits',
   );
 });
 
-test('the JSON parser accepts what JSON.parse does, with the same result', () => {
+test('the JSON parser accepts what JSON.parse does, with the same result', async () => {
   const plain = (given) =>
     JSON.stringify(given, (_, member) =>
       member instanceof ExactNumber ? Number(member.text) : member,
@@ -218,7 +218,7 @@ test('the JSON parser accepts what JSON.parse does, with the same result', () =>
       ([text, at, char]) =>
         text.slice(0, at % text.length) + char + text.slice((at % text.length) + 1),
     );
-  fc.assert(
+  await fc.assert(
     fc.property(fc.oneof(fc.json({ stringUnit: 'binary' }), damaged), (text) => {
       let expected;
       try {

@@ -25,7 +25,7 @@ const compile = (app, ...given) =>
     '--module',
     'nodenext',
     '--target',
-    'es2022',
+    'es2025',
     ...given,
   );
 
@@ -82,20 +82,16 @@ const REQUIRES =
 
 const THREADED = { workers: 2, counts: { inserted: 600_000 } };
 
-test.each([
-  ['tarball', process.execPath],
-  ['tarball', 'node24'],
-  ['git', process.execPath],
-])(
-  'installed from a %s, it runs on worker threads of %s under import and require',
-  (from, node) => {
+test.each(['tarball', 'git'])(
+  'installed from a %s, it runs on worker threads under import and require',
+  (from) => {
     const app = install(from);
     tempFile('items.csv', csvOf(items(600_000)), app);
     for (const script of [
       tempFile('app.mjs', IMPORTS + MAIN_JOB, app),
       tempFile('app.cjs', REQUIRES + MAIN_JOB, app),
     ]) {
-      expect(JSON.parse(run(app, node, script))).toMatchObject(THREADED);
+      expect(JSON.parse(run(app, process.execPath, script))).toMatchObject(THREADED);
     }
   },
   300_000,
@@ -224,6 +220,7 @@ test("each driver's own client fits its adapter's type", () => {
   const script = `
     import { DuckDBInstance } from '@duckdb/node-api';
     import { PGlite } from '@electric-sql/pglite';
+    import { DatabaseSync } from 'node:sqlite';
     import Database from 'better-sqlite3';
     import { Store } from 'oxigraph';
     import pg from 'pg';
@@ -234,7 +231,7 @@ test("each driver's own client fits its adapter's type", () => {
     import { openStore, readFiles } from 'turtlelake/node';
     ${['azure', 'duckdb', 'oxigraph', 'postgres', 's3', 'sparql', 'sqlite'].map((name) => `import { ${name} } from 'turtlelake/${name}';`).join('')}
     for (const client of [new pg.Pool(), new pg.Client(), await new pg.Pool().connect(), new PGlite()]) postgres(client, { table: 'a' });
-    sqlite(new Database(), { table: 'a' });
+    for (const client of [new Database(), new DatabaseSync(':memory:')]) sqlite(client, { table: 'a' });
     duckdb(await DuckDBInstance.create(), { table: 'a' });
     oxigraph(new Store(), { graph: 'urn:a' });
     sparql({ endpoint: 'http://127.0.0.1/', graph: 'urn:a', fetch });
@@ -244,7 +241,9 @@ test("each driver's own client fits its adapter's type", () => {
     readFiles('*.csv', { from });
     // @ts-expect-error
     postgres(new Database(), { table: 'a' });`;
-  expect(compile(app, '--skipLibCheck', tempFile('app.mts', script, app))).toBe('');
+  expect(compile(app, '--skipLibCheck', '--types', 'node', tempFile('app.mts', script, app))).toBe(
+    '',
+  );
 });
 
 test('a strict TypeScript consumer compiles, and a misspelt key does not', () => {
@@ -260,7 +259,15 @@ test('a strict TypeScript consumer compiles, and a misspelt key does not', () =>
 
 test('publint and attw find nothing', () => {
   expect(run('.', tool('publint'), 'run', specifiers.tarball, '--strict')).toContain('All good');
-  expect(run('.', tool('attw'), specifiers.tarball, '--exclude-entrypoints', 'worker')).toContain(
-    'No problems found',
-  );
+  expect(
+    run(
+      '.',
+      tool('attw'),
+      specifiers.tarball,
+      '--profile',
+      'esm-only',
+      '--exclude-entrypoints',
+      'worker',
+    ),
+  ).toContain('No problems found');
 });

@@ -1,6 +1,6 @@
 import { gunzipSync } from 'node:zlib';
 import { parse } from 'csv-parse/sync';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { Partitioner, TurtleWriter } from '../../src/index.js';
 import { quoted, trickyText } from '../support/arbitraries.js';
@@ -14,8 +14,8 @@ describe('output', () => {
     TurtleWriter.create(tableOf({ id: 'int', text: 'string' }), { base: BASE, subject: 'n/{id}' }),
   );
 
-  test('parts are within the limit, full, valid alone, and hold every record once', () => {
-    fc.assert(
+  test('parts are within the limit, full, valid alone, and hold every record once', async () => {
+    await fc.assert(
       fc.property(
         fc.array(fc.array(trickyText)),
         fc.integer({ min: 420, max: 1200 }),
@@ -76,12 +76,12 @@ describe('input', () => {
   const sizes = (tasks) =>
     tasks.map((ranges) => ranges.reduce((total, { start, end }) => total + end - start, 0));
 
-  test('ranges cover each file once, in order, and only rows are split', () => {
+  test('ranges cover each file once, in order, and only rows are split', async () => {
     const file = fc.record({
       extension: fc.constantFrom('csv', 'JSONL', 'json', 'csv.gz'),
       size: fc.oneof(fc.nat(100), fc.nat(900e6)),
     });
-    fc.assert(
+    await fc.assert(
       fc.property(
         fc.array(file),
         fc.integer({ min: 5e6, max: 300e6 }),
@@ -126,8 +126,8 @@ describe('input', () => {
     },
   );
 
-  test('with the bytes at hand, ranges lie exactly on records, whatever is in quotes', () => {
-    fc.assert(
+  test('with the bytes at hand, ranges lie exactly on records, whatever is in quotes', async () => {
+    await fc.assert(
       fc.property(
         fc.array(fc.tuple(trickyText, trickyText), { minLength: 1 }),
         fc.integer({ min: 1, max: 60 }),

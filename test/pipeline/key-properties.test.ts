@@ -1,4 +1,4 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { okAsync } from 'neverthrow';
 import { expect, test } from 'vitest';
 import { openStore, readFiles } from '../../src/adapters/node/index.js';
@@ -47,50 +47,45 @@ function inMemory(records, version) {
 test('every run agrees with the model in its counts, rows, changes and graph', async () => {
   const splits = fc.constantFrom(700, 1e6);
   await fc.assert(
-    fc.asyncProperty(
-      histories,
-      splits,
-      fc.boolean(),
-      async (history, splitBytes, deleteMissing) => {
-        const store = await memoryStore({ splitBytes, compress: false });
-        const pipeline = pipelineOn(store, { ...KEYED, deleteMissing });
-        const model = new KeyModel();
-        const past = [];
-        let graph = [];
-        for (const [index, input] of history.entries()) {
-          const report = value(
-            await pipeline.run(inMemory(input, `${index}`), { allowShrink: true }),
-          );
-          const expected = model.run(input, { deleteMissing });
-          expect(report.counts).toEqual(expected.counts);
-          expect(await rowsOf(pipeline)).toEqual(model.records);
-          if (!report.committed) continue;
-          const since = report.sequence > 1 ? report.sequence - 1 : undefined;
-          expect(byKey(await collect(pipeline.changes({ since })))).toEqual(expected.changes);
+    fc.property(histories, splits, fc.boolean(), async (history, splitBytes, deleteMissing) => {
+      const store = await memoryStore({ splitBytes, compress: false });
+      const pipeline = pipelineOn(store, { ...KEYED, deleteMissing });
+      const model = new KeyModel();
+      const past = [];
+      let graph = [];
+      for (const [index, input] of history.entries()) {
+        const report = value(
+          await pipeline.run(inMemory(input, `${index}`), { allowShrink: true }),
+        );
+        const expected = model.run(input, { deleteMissing });
+        expect(report.counts).toEqual(expected.counts);
+        expect(await rowsOf(pipeline)).toEqual(model.records);
+        if (!report.committed) continue;
+        const since = report.sequence > 1 ? report.sequence - 1 : undefined;
+        expect(byKey(await collect(pipeline.changes({ since })))).toEqual(expected.changes);
 
-          const removed = await graphOf(store, { files: report.removed });
-          expect(removed.filter((triple) => !graph.includes(triple))).toEqual([]);
-          const staying = graph.filter((triple) => !removed.includes(triple));
-          graph = [...staying, ...(await graphOf(store, report))].sort();
-          expect(graph).toEqual(await rebuilt(model.records));
-          past.push({ asOf: report.run, graph, records: model.records });
-        }
-        for (const { asOf, records, ...then } of past) {
-          expect(await snapshotOf(store, pipeline, { asOf })).toEqual(then.graph);
-          expect(await rowsOf(pipeline, { asOf })).toEqual(records);
-        }
-        expect(value(await store.listDataSets())).toMatchObject([
-          { rows: model.records.length, triples: graph.length },
-        ]);
-      },
-    ),
+        const removed = await graphOf(store, { files: report.removed });
+        expect(removed.filter((triple) => !graph.includes(triple))).toEqual([]);
+        const staying = graph.filter((triple) => !removed.includes(triple));
+        graph = [...staying, ...(await graphOf(store, report))].sort();
+        expect(graph).toEqual(await rebuilt(model.records));
+        past.push({ asOf: report.run, graph, records: model.records });
+      }
+      for (const { asOf, records, ...then } of past) {
+        expect(await snapshotOf(store, pipeline, { asOf })).toEqual(then.graph);
+        expect(await rowsOf(pipeline, { asOf })).toEqual(records);
+      }
+      expect(value(await store.listDataSets())).toMatchObject([
+        { rows: model.records.length, triples: graph.length },
+      ]);
+    }),
     runs(60),
   );
 });
 
 test('any split into runs gives the state of one run, and replaying a run changes nothing', async () => {
   await fc.assert(
-    fc.asyncProperty(histories, versions, async (history, late) => {
+    fc.property(histories, versions, async (history, late) => {
       const [split, whole] = [
         pipelineOn(await memoryStore(), KEYED),
         pipelineOn(await memoryStore(), KEYED),
@@ -119,7 +114,7 @@ test('with distinct sort keys, any order gives the same state', async () => {
       fc.tuple(fc.constant(records), fc.shuffledSubarray(records, { minLength: records.length })),
     );
   await fc.assert(
-    fc.asyncProperty(shuffled, fc.nat(40), async ([inOrder, mixed], cut) => {
+    fc.property(shuffled, fc.nat(40), async ([inOrder, mixed], cut) => {
       const model = new KeyModel();
       model.run(inOrder);
       const pipeline = pipelineOn(await memoryStore(), KEYED);
@@ -132,7 +127,7 @@ test('with distinct sort keys, any order gives the same state', async () => {
 
 test('any number of threads gives the same state', async () => {
   await fc.assert(
-    fc.asyncProperty(histories, fc.integer({ min: 1, max: 3 }), async (history, threads) => {
+    fc.property(histories, fc.integer({ min: 1, max: 3 }), async (history, threads) => {
       const store = value(await openStore(tempDir(), { threads, splitBytes: 600 }));
       const pipeline = pipelineOn(store, KEYED);
       const model = new KeyModel();
@@ -148,7 +143,7 @@ test('any number of threads gives the same state', async () => {
 
 test('a full refresh is exact, and is counted against the rows that it replaces', async () => {
   await fc.assert(
-    fc.asyncProperty(histories, fc.boolean(), async (history, keepRows) => {
+    fc.property(histories, fc.boolean(), async (history, keepRows) => {
       const store = await memoryStore({ splitBytes: 700, compress: false });
       const pipeline = pipelineOn(store, { ...KEYED, strategy: 'full-refresh', keepRows });
       let before = [];
@@ -175,7 +170,7 @@ test('dedupe per executor leaves at most one copy for each, and a vacuum just on
   const inputs = fc.array(versions, { minLength: 30, maxLength: 80 });
   const definition = { ...KEYED, strategy: 'full-refresh', deleted: undefined };
   await fc.assert(
-    fc.asyncProperty(inputs, fc.integer({ min: 2, max: 3 }), async (given, threads) => {
+    fc.property(inputs, fc.integer({ min: 2, max: 3 }), async (given, threads) => {
       // The first record comes again at the end, and so reaches two executors.
       const input = [...given, given[0]].map((record) => ({ ...record, op: 'put' }));
       const options = { threads, splitBytes: 400, dedupePerExecutor: true };
@@ -225,7 +220,7 @@ test('keys whose hashes collide are never merged', async () => {
     .tuple(versions, fc.constantFrom(...ids))
     .map(([record, id]) => ({ ...record, shop: null, id }));
   await fc.assert(
-    fc.asyncProperty(
+    fc.property(
       fc.array(fc.array(colliding, { maxLength: 20, size: 'max' }), { minLength: 1 }),
       async (history) => {
         const pipeline = pipelineOn(await memoryStore(), KEYED);

@@ -1,4 +1,4 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { readFiles } from '../../src/adapters/node/index.js';
 import { graphOf } from '../support/graphs.js';
@@ -23,7 +23,7 @@ test('each run replaces its slice, and its change leads to the new graph', async
     { minLength: 1 },
   );
   await fc.assert(
-    fc.asyncProperty(history, fc.constantFrom(20, 1e6), async (loads, splitBytes) => {
+    fc.property(history, fc.constantFrom(20, 1e6), async (loads, splitBytes) => {
       const store = await memoryStore({ splitBytes, compress: false });
       const pipeline = pipelineOn(store, KEYLESS);
       const slices = new Map();

@@ -1,4 +1,4 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { openStore, readFiles } from '../../src/adapters/node/index.js';
 import { quoted } from '../support/arbitraries.js';
@@ -56,7 +56,7 @@ const EXECUTORS = [
 
 test.each(EXECUTORS)('splitting never changes the graph on %s', async (_, count, open) => {
   await fc.assert(
-    fc.asyncProperty(inputs, async ({ files, splitBytes }) => {
+    fc.property(inputs, async ({ files, splitBytes }) => {
       const { source, records } = writeFiles(files);
       const store = await open(splitBytes);
       const report = value(await pipelineOn(store).run(source));
@@ -76,7 +76,7 @@ test.each(EXECUTORS)('splitting never changes the graph on %s', async (_, count,
 
 test.each(EXECUTORS)('a bad row has its true file and line on %s', async (_, count, open) => {
   await fc.assert(
-    fc.asyncProperty(inputs, fc.nat(12), async ({ files, splitBytes }, badId) => {
+    fc.property(inputs, fc.nat(12), async ({ files, splitBytes }, badId) => {
       const { source, badPlace } = writeFiles(files, badId);
       fc.pre(badPlace !== undefined);
       expect(errorOf(await pipelineOn(await open(splitBytes)).run(source)).location).toEqual({

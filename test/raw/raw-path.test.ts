@@ -1,4 +1,4 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { parseRawPath, rawPath } from '../../src/index.js';
 import { errorOf, runs, value } from '../support/helpers.js';
@@ -60,7 +60,7 @@ test('parsing undoes building', () =>
     runs(500),
   ));
 
-test('building undoes parsing, of whatever parses', () => {
+test('building undoes parsing, of whatever parses', async () => {
   const other = fc.constantFrom(
     '',
     '3',
@@ -74,7 +74,7 @@ test('building undoes parsing, of whatever parses', () => {
     'x/y',
   );
   let parsed = 0;
-  fc.assert(
+  await fc.assert(
     fc.property(places, fc.nat(9), other, (place, at, changed) => {
       const names = value(rawPath(place)).split('/');
       const path = names.with(at % names.length, changed).join('/');

@@ -2,7 +2,7 @@ import { mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Readable } from 'node:stream';
 import { crc32, gzipSync } from 'node:zlib';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { zipSync } from 'fflate';
 import { parquetWriteBuffer } from 'hyparquet-writer';
 import { describe, expect, test } from 'vitest';
@@ -424,7 +424,7 @@ describe('a rebuild', () => {
     });
     const schema = schemaOf({ id: 'int', version: 'int' });
     return fc.assert(
-      fc.asyncProperty(
+      fc.property(
         fc.array(step, { minLength: 3, maxLength: 7 }),
         fc.constantFrom([], ['$.version']),
         async (steps, sortKeys) => {

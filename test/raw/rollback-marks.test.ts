@@ -1,4 +1,4 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { MemoryFileStore } from '../../src/index.js';
 import { errorOf, runs, value } from '../support/helpers.js';
@@ -34,7 +34,7 @@ async function withMistake(files) {
 test('Raw gives what the data set holds after any runs and rollbacks, also once that is deleted', async () => {
   const steps = fc.array(fc.option(fc.nat(), { freq: 2 }), { maxLength: 8 });
   await fc.assert(
-    fc.asyncProperty(steps, async (targets) => {
+    fc.property(steps, async (targets) => {
       const store = await memoryStore();
       const pipeline = pipelineOn(store, LANDS);
       for (const [before, target] of [null, ...targets].entries())

@@ -1,4 +1,4 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { DataFactory } from 'n3';
 import { expect, test } from 'vitest';
 import { Partitioner, TurtleWriter } from '../../src/index.js';
@@ -11,7 +11,7 @@ const iri = (name) => namedNode(BASE + name);
 const blank = (label) => ({ termType: 'BlankNode', value: label });
 const withoutLabels = (lines) => lines.map((line) => line.replace(/(^|> )_:\d+/g, '$1_')).sort();
 
-test.each(['turtle', 'ntriples'])('both parsers read back the quads as %s', (format) => {
+test.each(['turtle', 'ntriples'])('both parsers read back the quads as %s', async (format) => {
   const named = fc.oneof(
     trickyText.map((text) => iri(encodeURIComponent(text))),
     fc.constantFrom(
@@ -24,7 +24,7 @@ test.each(['turtle', 'ntriples'])('both parsers read back the quads as %s', (for
   const text = fc
     .tuple(trickyText, fc.oneof(named, fc.constantFrom(undefined, 'en', 'de-CH-1996')))
     .map((parts) => literal(...parts));
-  fc.assert(
+  await fc.assert(
     fc.property(fc.array(fc.tuple(node, named, fc.oneof(node, text))), (terms) => {
       const quads = terms.map(([subject, predicate, object]) => ({ subject, predicate, object }));
       const written = value(TurtleWriter.writeQuads(quads, { format, prefixes: { ex: BASE } }));

@@ -1,4 +1,4 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { AvroTableMapper, CsvReader, TurtleWriter } from '../../src/index.js';
 import { trickyText } from '../support/arbitraries.js';
@@ -173,13 +173,13 @@ describe('rows', () => {
     expect(new Set(blank).size).toBe(6);
   });
 
-  test('no value or name gives invalid output or an extra triple', () => {
+  test('no value or name gives invalid output or an extra triple', async () => {
     const names = fc.uniqueArray(
       trickyText.filter((name) => name.trim() !== ''),
       { minLength: 2, maxLength: 2, selector: (name) => name.toLowerCase().replaceAll('.', '_') },
     );
     const record = fc.tuple(trickyText, trickyText, fc.double());
-    fc.assert(
+    await fc.assert(
       fc.property(names, fc.array(record, { maxLength: 4 }), ([entity, name], rows) => {
         const fields = [
           { name: '$key', type: 'string' },
@@ -206,10 +206,10 @@ describe('rows', () => {
     );
   });
 
-  test('a value that is meant to be an IRI is written only if both parsers take it', () => {
+  test('a value that is meant to be an IRI is written only if both parsers take it', async () => {
     const writer = value(create(tableOf({ x: 'string' }), { fields: { x: { iri: true } } }));
     let written = 0;
-    fc.assert(
+    await fc.assert(
       fc.property(
         fc.constantFrom('', 'urn:', 'http://', 'http://a/', 'http://[::1]'),
         trickyText,

@@ -1,4 +1,4 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { openStore, readFiles } from '../../src/adapters/node/index.js';
 import {
@@ -37,12 +37,12 @@ async function checkPartitions(pipeline, partitionOf = ({ name }) => name, asOf)
   }
 }
 
-test("a folder's name and its partition are each other's inverse, and the name is one safe name", () => {
+test("a folder's name and its partition are each other's inverse, and the name is one safe name", async () => {
   const text = fc.oneof(
     fc.string({ unit: 'binary', maxLength: 8 }),
     fc.constantFrom('__HIVE_DEFAULT_PARTITION__', '..', 'a/b', '%41', 'a=b', 'a.'),
   );
-  fc.assert(
+  await fc.assert(
     fc.property(text, fc.option(text), (field, partition) => {
       const name = value(partitionFolder(field, partition));
       expect(value(checkPath(name))).not.toMatch(/[/*?"<>|]|[. ]$/);
@@ -81,7 +81,7 @@ test.each([
   ['deleteMissing', { ...VERSIONED, deleteMissing: true }],
 ])('partitions follow moves, deletes, rollbacks and prunes under %s', (_, strategy) =>
   fc.assert(
-    fc.asyncProperty(fc.array(step, { minLength: 6, maxLength: 14 }), async (steps) => {
+    fc.property(fc.array(step, { minLength: 6, maxLength: 14 }), async (steps) => {
       const store = await memoryStore();
       const schema = schemaOf({
         id: 'int',

@@ -1,7 +1,7 @@
 import { readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import avro from 'avsc';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { openStore } from '../../src/adapters/node/index.js';
 import { MemoryFileStore } from '../../src/index.js';
@@ -85,7 +85,7 @@ test.each(Object.keys(TYPES))(
   async (name) => {
     const [type, arbitrary] = TYPES[name];
     await fc.assert(
-      fc.asyncProperty(
+      fc.property(
         fc.array(fc.option(arbitrary), { minLength: 100, maxLength: 100 }),
         fc.boolean(),
         async (values, isOptional) => {
@@ -123,7 +123,7 @@ test.each(Object.keys(TYPES).filter((name) => TYPES[name][2]))(
   async (name) => {
     const [type, arbitrary, rankOf] = TYPES[name];
     await fc.assert(
-      fc.asyncProperty(fc.array(arbitrary, { minLength: 200, maxLength: 200 }), async (values) => {
+      fc.property(fc.array(arbitrary, { minLength: 200, maxLength: 200 }), async (values) => {
         const schema = schemaOf({ id: 'int', it: type });
         const pipeline = pipelineOn(await memoryStore(), { ...DEDUPE, schema, sortKeys: ['$.it'] });
         const input = values.map((it, index) => ({ id: index % 100, it }));

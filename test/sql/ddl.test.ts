@@ -1,4 +1,4 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { AvroTableMapper, createTableStatements } from '../../src/index.js';
 import { postgresDialect } from '../../src/sql/dialects.js';
@@ -65,7 +65,7 @@ test('names that the database would take for one, and unknown keys, are refused'
     );
 });
 
-test('long names fit, stay whole characters, and differ if their ends do', () => {
+test('long names fit, stay whole characters, and differ if their ends do', async () => {
   const property = fc.property(
     fc.string({ unit: 'grapheme', minLength: 63, maxLength: 80 }),
     (stem) => {
@@ -75,5 +75,5 @@ test('long names fit, stay whole characters, and differ if their ends do', () =>
       expect(first).not.toBe(second);
     },
   );
-  fc.assert(property, runs(200));
+  await fc.assert(property, runs(200));
 });

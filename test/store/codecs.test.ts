@@ -1,6 +1,6 @@
 import { Readable } from 'node:stream';
 import { crc32, gzipSync } from 'node:zlib';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { gunzipSync } from 'fflate';
 import { describe, expect, test } from 'vitest';
 import { blockingZlibCodec, zlibCodec } from '../../src/adapters/node/zlib-codec.js';
@@ -23,7 +23,7 @@ describe.each([
 ])('the %s codec', (_, codec) => {
   test('makes one valid member of overlapping pushes from a reused buffer', async () => {
     await fc.assert(
-      fc.asyncProperty(
+      fc.property(
         fc.array(fc.constantFrom(0, 1, 100, 200_000, 300_000), { maxLength: 5 }),
         async (sizes) => {
           const buffer = Buffer.alloc(300_000);
@@ -49,7 +49,7 @@ describe.each([
 
   test('reads every member, however the bytes are cut', async () => {
     await fc.assert(
-      fc.asyncProperty(
+      fc.property(
         fc.array(fc.uint8Array({ maxLength: 20_000, size: 'max' }), { minLength: 1, maxLength: 4 }),
         fc.array(fc.nat()),
         async (members, cuts) => {

@@ -1,4 +1,4 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 
 const TROUBLE = [
   ...'"\\\'<>{}|^`%#/?:;,.-_ \t\n\r\0\x7f()[]@',

@@ -1,4 +1,4 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { Parser } from 'n3';
 import { describe, expect, test } from 'vitest';
 import { destinationContract } from '../../src/testing/index.js';
@@ -132,7 +132,7 @@ export function destinationSuite(name, open) {
       const newTarget = await open();
       let failures = 0;
       const steps = fc.array(step, { minLength: 2, maxLength: 5 });
-      const property = fc.asyncProperty(
+      const property = fc.property(
         fc.noBias(fc.constantFrom(...DEFINITIONS)),
         steps,
         async (given, all) => {

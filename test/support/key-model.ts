@@ -1,4 +1,4 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { BASE, schemaOf, value } from './helpers.js';
 
 // The rules for keys, written naively, and records that put them to the test.

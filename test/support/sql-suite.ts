@@ -31,7 +31,7 @@ const AS_TEXT = {
 
 /** What holds for every SQL database. */
 export function sqlSuite(name, open) {
-  const dialect = /pglite|postgres/.test(name) ? 'postgres' : name;
+  const dialect = /pglite|postgres/.test(name) ? 'postgres' : name.replace('node:', '');
 
   test('every type arrives exact, in a load and in a change', async () => {
     const target = (await open())();

@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto';
+import { DatabaseSync } from 'node:sqlite';
 import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { DuckDBInstance } from '@duckdb/node-api';
@@ -102,6 +103,20 @@ export async function openDuckDb() {
 
 let pglite;
 
+function sqliteTargets(client) {
+  onTestFinished(() => client.close());
+  async function query(sql) {
+    const statement = client.prepare(sql);
+    const readsRows = statement.reader ?? true;
+    return readsRows ? statement.all().map((row) => ({ ...row })) : statement.run();
+  }
+  const failing = (around) => watched(client, around, { prepare: through(around) });
+  return (name) => ({
+    client,
+    ...sqlTarget(query, (table, around) => sqlite(failing(around), { table }), name),
+  });
+}
+
 export const EMBEDDED = {
   async oxigraph() {
     const store = new Store();
@@ -128,19 +143,8 @@ export const EMBEDDED = {
     return (name) =>
       sqlTarget(query, (table, around) => postgres(failing(around), { table }), name);
   },
-  async sqlite() {
-    const client = new Sqlite(':memory:');
-    onTestFinished(() => client.close());
-    async function query(sql) {
-      const statement = client.prepare(sql);
-      return statement.reader ? statement.all() : statement.run();
-    }
-    const failing = (around) => watched(client, around, { prepare: through(around) });
-    return (name) => ({
-      client,
-      ...sqlTarget(query, (table, around) => sqlite(failing(around), { table }), name),
-    });
-  },
+  sqlite: async () => sqliteTargets(new Sqlite(':memory:')),
+  'node:sqlite': async () => sqliteTargets(new DatabaseSync(':memory:')),
   async duckdb() {
     const { instance, query } = await openDuckDb();
     const failing = (around) =>

@@ -1,5 +1,5 @@
 import { inspect } from 'node:util';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { sparql, sparqlDatabase } from '../../src/adapters/sparql/index.js';
 import { toSparqlTriples } from '../../src/rdf/sparql-text.js';
@@ -77,7 +77,7 @@ describe('requests', () => {
     );
   });
 
-  test('a string means the same whether or not a server expands \\u first', () => {
+  test('a string means the same whether or not a server expands \\u first', async () => {
     const pieces = fc.array(
       fc.constantFrom('\\', 'u', 'U', '0022', '005C', '"', '\u0001', ' -9223372036854775808 '),
     );
@@ -89,7 +89,7 @@ describe('requests', () => {
       expect(JSON.parse(written)).toBe(all.join(''));
       expect(JSON.parse(expanded.replaceAll('\u0001', '\\u0001'))).toBe(all.join(''));
     });
-    fc.assert(property, runs(500));
+    await fc.assert(property, runs(500));
   });
 });
 

@@ -1,4 +1,4 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { AvroTableMapper } from '../../src/index.js';
 import { trickyText } from '../support/arbitraries.js';
@@ -163,7 +163,7 @@ describe('mistakes', () => {
     expect(errorOf(AvroTableMapper.map(schema)).code).toBe('invalid-schema');
   });
 
-  test('no JSON makes it throw', () => {
+  test('no JSON makes it throw', async () => {
     const word = fc.constantFrom(
       'record',
       'array',
@@ -189,7 +189,7 @@ describe('mistakes', () => {
       'maxLength',
       'namespace',
     );
-    fc.assert(
+    await fc.assert(
       fc.property(
         fc.anything({ key: keys, values: [word, fc.nat(20), fc.constant(null)] }),
         (type) => {
@@ -221,7 +221,7 @@ describe('rows', () => {
     { id: { colName: '_id' } },
   );
 
-  test('a record flattens to a row and back', () => {
+  test('a record flattens to a row and back', async () => {
     const records = fc.record({
       id: fc.bigInt({ min: -(2n ** 63n), max: 2n ** 63n - 1n }),
       place: fc.option(fc.record({ name: trickyText, height: fc.option(fc.double()) })),
@@ -235,7 +235,7 @@ describe('rows', () => {
         fc.array(fc.uint8Array()),
       ),
     });
-    fc.assert(
+    await fc.assert(
       fc.property(records, (given) => {
         const row = value(AvroTableMapper.flatten(table, given));
         expect(Object.keys(row)).toEqual([

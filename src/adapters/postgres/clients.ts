@@ -86,7 +86,7 @@ function pgliteWire(queries: PGliteQueries): Wire {
       (await queries.query(sql, parameters as never)).rows as SqlRow[],
     copy: (target, bytes) =>
       queries.query(`COPY ${target} FROM '/dev/blob' ${COPY_OPTIONS}`, undefined, {
-        blob: new Blob([bytes]),
+        blob: new Blob([bytes as Uint8Array<ArrayBuffer>]),
       }),
   };
 }

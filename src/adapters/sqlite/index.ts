@@ -15,7 +15,7 @@ import {
   tableRules,
 } from '../../sync/sql/sql-destination.js';
 import { inQueue } from '../../work/one-at-a-time.js';
-import { BEGIN, querier, type SqliteDatabase } from './querier.js';
+import { BEGIN, prepareWrite, querier, type SqliteDatabase } from './querier.js';
 
 export type { SqliteDatabase };
 
@@ -42,7 +42,10 @@ function loaderOf(database: SqliteDatabase, { sql, columns }: LoadTarget): Loade
   const mostRows = Math.ceil(VALUES_PER_STATEMENT / columns.length);
   const places = `(${columns.map(() => '?').join(', ')})`;
   const [insertOne, insertMany] = [1, mostRows].map((rows) =>
-    database.prepare(`INSERT INTO ${sql} VALUES ${Array<string>(rows).fill(places).join(', ')}`),
+    prepareWrite(
+      database,
+      `INSERT INTO ${sql} VALUES ${Array<string>(rows).fill(places).join(', ')}`,
+    ),
   );
 
   function insert(batch: Batch): void {
@@ -89,7 +92,7 @@ function driverOf(database: SqliteDatabase): Driver {
 /** A table in SQLite. */
 export function sqlite(database: SqliteDatabase, options: SqlTableOptions): Destination {
   return destinationOr(
-    checkKind(database, 'prepare', "a Database from 'better-sqlite3'")
+    checkKind(database, 'prepare', "a database from 'node:sqlite' or 'better-sqlite3'")
       .andThen(() => checkOptions(sqliteOptions, options))
       .map((checked) => new SqlDestination(driverOf(database), checked)),
   );

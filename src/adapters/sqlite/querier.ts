@@ -5,16 +5,25 @@ import type { Connection, SqlRow } from '../../sync/sql/driver.js';
 interface Statement {
   run(...parameters: never[]): unknown;
   all(...parameters: never[]): unknown[];
+  setReadBigInts?(enabled: boolean): unknown;
 }
 
-/** What is used of a `Database` from better-sqlite3. */
+/** What is used of a `DatabaseSync` from node:sqlite, or of a `Database` from better-sqlite3. */
 export interface SqliteDatabase {
-  readonly inTransaction: boolean;
+  readonly isTransaction?: boolean;
+  readonly inTransaction?: boolean;
   exec(sql: string): unknown;
   prepare(sql: string): Statement;
 }
 
 export const BEGIN = 'BEGIN IMMEDIATE';
+
+/** node:sqlite reports the last row's id after each write, and would throw on one past 2^53. */
+export function prepareWrite(database: SqliteDatabase, sql: string): Statement {
+  const statement = database.prepare(sql);
+  statement.setReadBigInts?.(true);
+  return statement;
+}
 
 /**
  * The host shares the connection, and any `await` would let its statements into a transaction of ours.
@@ -34,7 +43,7 @@ export function querier(database: SqliteDatabase): Connection['query'] {
       database.exec('COMMIT');
     } catch (thrown) {
       // After some failures, such as a full disk, SQLite has rolled back by itself.
-      if (database.inTransaction) database.exec('ROLLBACK');
+      if (database.isTransaction ?? database.inTransaction) database.exec('ROLLBACK');
       throw thrown;
     }
   }
@@ -43,7 +52,7 @@ export function querier(database: SqliteDatabase): Connection['query'] {
     const named = Object.fromEntries(parameters.map((value, index) => [index + 1, value]));
     const given = (parameters.length > 0 ? [named] : []) as never[];
     const read = (): SqlRow[] => database.prepare(sql).all(...given) as SqlRow[];
-    const write = (): unknown => database.prepare(sql).run(...given);
+    const write = (): unknown => prepareWrite(database, sql).run(...given);
     const transaction = noted;
     if (sql.startsWith('SELECT')) {
       const rows = read();

@@ -1,4 +1,3 @@
-import { toHex } from '../../base/bytes.js';
 import {
   type Canonical,
   expected,
@@ -15,7 +14,7 @@ function isBytes(value: unknown): value is Uint8Array {
 
 function base64FromText(text: string): Canonical {
   try {
-    return btoa(atob(text));
+    return Uint8Array.fromBase64(text).toBase64();
   } catch {
     return expected('bytes in base64');
   }
@@ -28,13 +27,12 @@ export const bytesType: ScalarType = {
   avro: { type: 'bytes' },
   fromText: base64FromText,
   fromValue(value) {
-    if (isBytes(value))
-      return btoa(Array.from(value, (byte) => String.fromCharCode(byte)).join(''));
+    if (isBytes(value)) return value.toBase64();
     return typeof value === 'string' ? base64FromText(value) : expected('a Uint8Array or base64');
   },
   matches: isBytes,
   toJson: inQuotes,
-  toValue: (canonical) => Uint8Array.from(atob(canonical), (char) => char.charCodeAt(0)),
+  toValue: (canonical) => Uint8Array.fromBase64(canonical),
 };
 
 /** Canonical text is upper-case hex, as it is for xsd:hexBinary. */
@@ -45,8 +43,7 @@ export function fixedType(size: number): ScalarType {
       given.length === Math.ceil(size / 3) * 4 &&
       (given.length !== size * 2 || given.endsWith('='));
     const base64 = isBase64 ? base64FromText(given) : undefined;
-    const text =
-      typeof base64 === 'string' ? toHex(bytesType.toValue(base64) as Uint8Array) : given.trim();
+    const text = typeof base64 === 'string' ? Uint8Array.fromBase64(base64).toHex() : given.trim();
     return text.length === size * 2 && HEX.test(text)
       ? text.toUpperCase()
       : expected(`${size} bytes, as ${size * 2} hex digits`);
@@ -58,12 +55,11 @@ export function fixedType(size: number): ScalarType {
     avro: { type: 'fixed', size },
     fromText,
     fromValue(value) {
-      if (isBytes(value)) return fromText(toHex(value));
+      if (isBytes(value)) return fromText(value.toHex());
       return typeof value === 'string' ? fromText(value) : expected('a Uint8Array or hex');
     },
     matches: isBytes,
     toJson: inQuotes,
-    toValue: (canonical) =>
-      Uint8Array.from(canonical.match(/../g) ?? [], (pair) => parseInt(pair, 16)),
+    toValue: (canonical) => Uint8Array.fromHex(canonical),
   };
 }

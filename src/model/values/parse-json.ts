@@ -14,7 +14,7 @@ export function tooDeep(): Refusal {
   return new Refusal(`The value is nested more than ${MAX_NESTING} levels deep.`, 'limit-exceeded');
 }
 
-/** JSON.parse rounds big integers and long decimals, and Node 20 cannot give their source text. */
+/** JSON.parse rounds big integers and long decimals. A reviver can see their text, but is slower than this, and bounds no depth. */
 class ExactJsonParser {
   private at = 0;
 

@@ -1,4 +1,3 @@
-import { isWellFormed } from '../../base/bytes.js';
 import {
   asIs,
   type Canonical,
@@ -10,7 +9,7 @@ import {
 } from './value-type.js';
 
 export function wellFormedText(text: string): Canonical {
-  return isWellFormed(text)
+  return text.isWellFormed()
     ? text
     : new Refusal('The text has a lone surrogate, which UTF-8 cannot hold.');
 }

@@ -1,4 +1,4 @@
-import { Byte, toHex } from '../../base/bytes.js';
+import { Byte } from '../../base/bytes.js';
 import type { Batch } from '../batch.js';
 import { asIs, type Canonical, expected, inQuotes, type ScalarType } from './value-type.js';
 
@@ -32,7 +32,7 @@ export const uuidType: ScalarType = {
   quickReader: () => quickUuid,
   fromText,
   fromValue(value) {
-    if (value instanceof Uint8Array) return fromText(toHex(value));
+    if (value instanceof Uint8Array) return fromText(value.toHex());
     return typeof value === 'string' ? fromText(value) : expected(WHAT);
   },
   matches: (value) => typeof value === 'string',
