@@ -77,7 +77,8 @@ export class TaskQueue {
         return attempt;
       } catch (thrown) {
         const state = this.isClosing ? 'failed' : await job.getState();
-        if (state === 'unknown') throw new Error('Redis has lost it, as in a restart. Run again.');
+        if (state === 'unknown')
+          throw new Error('Redis has lost it, as in a restart. Run again.', { cause: thrown });
         if (state === 'failed') throw thrown;
       }
     }

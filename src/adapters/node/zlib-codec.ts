@@ -3,7 +3,7 @@ import { pipeline } from 'node:stream';
 import { promisify } from 'node:util';
 import {
   constants,
-  crc32 as zlibCrc32,
+  crc32,
   createGunzip,
   deflateRaw,
   deflateRawSync,
@@ -24,11 +24,6 @@ const LEAST_BLOCK_BYTES = 256 * 1024;
 /** Rows repeat their neighbours, so a smaller window loses little, and stays in the cache. */
 const FAST: ZlibOptions = { level: 1, windowBits: 13 };
 const NOTHING = new Uint8Array();
-
-/** node:zlib gives 0 for an empty buffer, whatever the checksum so far. */
-function crc32(bytes: Uint8Array, previous: number): number {
-  return bytes.length === 0 ? previous : zlibCrc32(bytes, previous);
-}
 
 /** Blocks are deflated apart, so several can be at once, and still form a single gzip member. */
 function gzipInBlocks(deflate: Deflate): Compressor {

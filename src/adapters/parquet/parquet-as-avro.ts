@@ -1,4 +1,4 @@
-import { brotliDecompressSync, gunzipSync } from 'node:zlib';
+import { brotliDecompressSync, gunzipSync, zstdDecompressSync } from 'node:zlib';
 import type { AsyncBuffer, Compressors } from 'hyparquet';
 import { ByteBuffer } from '../../base/byte-buffer.js';
 import { CHUNK_BYTES, type Chunks } from '../../base/chunks.js';
@@ -26,15 +26,17 @@ export function bufferOver(open: OpenFile, size: number): AsyncBuffer {
   };
 }
 
-async function compressors(): Promise<Compressors> {
-  const zstd = await import('fzstd');
-  return {
-    GZIP: (bytes, length) => new Uint8Array(gunzipSync(bytes, { maxOutputLength: length || 1 })),
-    BROTLI: (bytes, length) =>
-      new Uint8Array(brotliDecompressSync(bytes, { maxOutputLength: length || 1 })),
-    ZSTD: (bytes, length) => zstd.decompress(bytes, new Uint8Array(length)),
-  };
+type Decompress = (bytes: Uint8Array, options: { maxOutputLength: number }) => Uint8Array;
+
+function bounded(decompress: Decompress): Compressors['GZIP'] {
+  return (bytes, length) => new Uint8Array(decompress(bytes, { maxOutputLength: length || 1 }));
 }
+
+const compressors: Compressors = {
+  GZIP: bounded(gunzipSync),
+  BROTLI: bounded(brotliDecompressSync),
+  ZSTD: bounded(zstdDecompressSync),
+};
 
 async function* blocksOf(
   reader: Reader,
@@ -48,7 +50,6 @@ async function* blocksOf(
   const columns = tree.children.map(
     ({ element }, index) => new EncodedColumn(element.name, types[index]!),
   );
-  const options = { file, compressors: await compressors() };
   const sync = crypto.getRandomValues(new Uint8Array(SYNC_BYTES));
   yield containerHeader(schema, sync);
 
@@ -61,7 +62,7 @@ async function* blocksOf(
     start += count;
     if (count === 0 || place < from || place >= to) continue;
     const only = { ...metadata, num_rows: group.num_rows, row_groups: [group] };
-    for (const column of columns) await column.read(reader, { ...options, metadata: only });
+    for (const column of columns) await column.read(reader, { file, compressors, metadata: only });
     for (let row = 0; row < count; rows.length = block.length = 0) {
       const first = row;
       for (; row < count && rows.length < CHUNK_BYTES; row++)
