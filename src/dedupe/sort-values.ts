@@ -1,5 +1,6 @@
 import { compareNumbers } from '../model/values/order.js';
 import { STANDARD_SPELLING } from '../model/values/spelling.js';
+import { isTemporal, temporalText } from '../model/values/temporal.js';
 import { timestampType } from '../model/values/timestamp.js';
 import { expected, Refusal } from '../model/values/value-type.js';
 
@@ -26,7 +27,7 @@ function instantOf(value: unknown): string | Refusal {
 export function sortTypeOf(value: unknown): SortType | undefined {
   if (typeof value === 'number' || typeof value === 'bigint') return 'number';
   if (typeof value === 'boolean') return 'boolean';
-  if (value instanceof Date) return 'timestamp';
+  if (value instanceof Date || isTemporal(value)) return 'timestamp';
   if (typeof value !== 'string') return undefined;
   const isTime =
     (ISO_DATE.test(value) || CLOCK.test(value)) && typeof instantOf(value) === 'string';
@@ -40,9 +41,9 @@ export function toSortValue(value: unknown, type: SortType | undefined): SortVal
       if (typeof value !== 'string' || !NUMBER.test(value)) return expected('a number');
       return /^-?\d+$/.test(value) ? BigInt(value) : Number(value);
     case 'timestamp':
-      return typeof value === 'string' || value instanceof Date
-        ? instantOf(value)
-        : expected('a timestamp, as text or a Date');
+      return typeof value === 'string' || value instanceof Date || isTemporal(value)
+        ? instantOf(temporalText(value) ?? value)
+        : expected('a timestamp, as text, a Date or a Temporal value');
     case 'string':
       return typeof value === 'string' ? value : expected('text');
     case 'boolean':

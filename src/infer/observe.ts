@@ -8,6 +8,7 @@ import {
   parseNumber,
 } from '../model/values/number-text.js';
 import { type Spelling, STANDARD_SPELLING } from '../model/values/spelling.js';
+import { temporalText } from '../model/values/temporal.js';
 import { timeType } from '../model/values/time.js';
 import { timestampType } from '../model/values/timestamp.js';
 import { ExactNumber, Refusal } from '../model/values/value-type.js';
@@ -161,7 +162,7 @@ export function observeValue(shape: Shape, value: unknown, depth = 0): boolean {
     return [...value.values()].every((member) => observeValue(values, member, depth + 1));
   }
   if (!isObject(value)) {
-    shape.seen |= kindOfScalar(shape, value);
+    shape.seen |= kindOfScalar(shape, temporalText(value) ?? value);
     return true;
   }
   if (shape.values === undefined) shape.members ??= {};

@@ -4,6 +4,7 @@ import { parseClock } from './clock-text.js';
 import { formatDay, parseLeadingDate } from './date-text.js';
 import { isDateAt, IsoLength, writeDate } from './iso-bytes.js';
 import { type Spelling, STANDARD_SPELLING } from './spelling.js';
+import { isTemporal, temporalText } from './temporal.js';
 import {
   asIs,
   type Canonical,
@@ -74,9 +75,10 @@ export const dateType: ScalarType = {
       return Number.isInteger(day) ? formatDay(day) : expected('a Date at midnight UTC');
     }
     if (isNumeric(value)) return fromText(String(value), STANDARD_SPELLING);
-    return typeof value === 'string' ? fromText(value, spelling) : expected(WHAT);
+    const text = typeof value === 'string' ? value : temporalText(value);
+    return text === undefined ? expected(WHAT) : fromText(text, spelling);
   },
-  matches: (value) => value instanceof Date,
+  matches: (value) => value instanceof Date || isTemporal(value),
   toJson: inQuotes,
   toValue: asIs,
 };

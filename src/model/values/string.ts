@@ -1,3 +1,4 @@
+import { temporalText } from './temporal.js';
 import {
   asIs,
   type Canonical,
@@ -24,7 +25,7 @@ export const stringType: ScalarType = {
     if (typeof value === 'string') return wellFormedText(value);
     return isNumeric(value) || typeof value === 'boolean' || value instanceof URL
       ? String(value)
-      : expected('text');
+      : (temporalText(value) ?? expected('text'));
   },
   matches: (value) => typeof value === 'string',
   toJson: (canonical) => JSON.stringify(canonical),

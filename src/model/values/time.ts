@@ -7,6 +7,7 @@ import {
   UNIT_NAMES,
 } from './clock-text.js';
 import { IsoLength, secondsAt, skipFraction, trimFraction } from './iso-bytes.js';
+import { isTemporal, temporalText } from './temporal.js';
 import {
   asIs,
   type Canonical,
@@ -50,9 +51,12 @@ export function timeType(digits: FractionDigits): ScalarType {
     scale: digits,
     quickReader: () => quickTime(digits),
     fromText,
-    fromValue: (value) =>
-      typeof value === 'string' || isNumeric(value) ? fromText(String(value)) : expected(WHAT),
-    matches: () => false,
+    fromValue(value) {
+      const text =
+        typeof value === 'string' || isNumeric(value) ? String(value) : temporalText(value);
+      return text === undefined ? expected(WHAT) : fromText(text);
+    },
+    matches: isTemporal,
     toJson: inQuotes,
     toValue: asIs,
   };

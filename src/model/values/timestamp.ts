@@ -11,6 +11,7 @@ import { formatDay, parseLeadingDate } from './date-text.js';
 import { BEFORE_CLOCK, SERIAL_OF_1980 } from './date.js';
 import { quickTimestamp, timestampSetter } from './quick-timestamp.js';
 import type { Spelling } from './spelling.js';
+import { isTemporal, temporalText } from './temporal.js';
 import {
   type Canonical,
   expected,
@@ -94,7 +95,8 @@ export function timestampType(digits: FractionDigits, isLocal: boolean): ScalarT
     quickReader: ({ zone }) => quickTimestamp(digits, isLocal, zone),
     fromText,
     fromValue(value, spelling) {
-      if (typeof value === 'string') return fromText(value, spelling);
+      const text = typeof value === 'string' ? value : temporalText(value);
+      if (text !== undefined) return fromText(text, spelling);
       if (value instanceof Date)
         return Number.isNaN(value.getTime()) ? expected(WHAT) : fromMillis(value.getTime());
       if (typeof value === 'number' && !Number.isSafeInteger(value)) {
@@ -103,7 +105,7 @@ export function timestampType(digits: FractionDigits, isLocal: boolean): ScalarT
       const counted = isNumeric(value) && parseUnits(String(value), digits);
       return counted ? format(counted) : expected(WHAT);
     },
-    matches: (value) => value instanceof Date,
+    matches: (value) => value instanceof Date || isTemporal(value),
     toJson: (canonical) => inQuotes(canonical + suffix),
     toValue: (canonical) => canonical + suffix,
   };

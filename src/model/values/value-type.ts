@@ -1,6 +1,7 @@
 import { shorten } from '../../base/errors.js';
 import type { Batch } from '../batch.js';
 import type { Spelling } from './spelling.js';
+import { temporalText } from './temporal.js';
 
 export type ScalarKind =
   | 'null'
@@ -138,6 +139,8 @@ export function showValue(value: unknown): string {
   if (value instanceof Date)
     return Number.isNaN(value.getTime()) ? 'Invalid Date' : value.toISOString();
   if (value instanceof Uint8Array) return `${value.length} bytes`;
+  const text = temporalText(value);
+  if (text !== undefined) return text;
   const tag = Object.prototype.toString.call(value).slice(8, -1);
   return tag === 'Array'
     ? 'an array'
