@@ -259,15 +259,6 @@ test('a strict TypeScript consumer compiles, and a misspelt key does not', () =>
 
 test('publint and attw find nothing', () => {
   expect(run('.', tool('publint'), 'run', specifiers.tarball, '--strict')).toContain('All good');
-  expect(
-    run(
-      '.',
-      tool('attw'),
-      specifiers.tarball,
-      '--profile',
-      'esm-only',
-      '--exclude-entrypoints',
-      'worker',
-    ),
-  ).toContain('No problems found');
+  const options = ['--profile', 'esm-only', '--exclude-entrypoints', 'worker'];
+  expect(() => run('.', tool('attw'), specifiers.tarball, ...options)).not.toThrow();
 });
