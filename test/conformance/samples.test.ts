@@ -9,7 +9,7 @@ import { expectAccepted } from './parsers.js';
 
 const spectrum = readdirSync(dataPath('csv-spectrum')).filter((name) => name.endsWith('.csv'));
 
-test.each(spectrum)('csv-spectrum: %s', async (name) => {
+test.each(spectrum)('csv-spectrum: %s', (name) => {
   const expected = JSON.parse(dataText(`csv-spectrum/${name.replace('.csv', '.json')}`));
   const table = tableOf(
     Object.fromEntries(Object.keys(expected[0]).map((column) => [column, 'string'])),
@@ -43,7 +43,7 @@ test.each([
   ['ntriples', 'a/{stringField}-{intField}'],
 ])(
   "records of Avro's interop schema as %s, with the subject %s, pass serdi and rapper",
-  (format, subject) => {
+  async (format, subject) => {
     const table = value(AvroTableMapper.map(dataText('avro/interop.avsc')));
     expect(table.columns).toHaveLength(15);
     const leaf = fc.record({ label: trickyText, children: fc.constant([]) });
