@@ -15,7 +15,7 @@ import {
   tableRules,
 } from '../../sync/sql/sql-destination.js';
 import { inQueue } from '../../work/one-at-a-time.js';
-import { BEGIN, prepareWrite, querier, type SqliteDatabase } from './querier.js';
+import { BEGIN, prepare, querier, type SqliteDatabase } from './querier.js';
 
 export type { SqliteDatabase };
 
@@ -42,10 +42,7 @@ function loaderOf(database: SqliteDatabase, { sql, columns }: LoadTarget): Loade
   const mostRows = Math.ceil(VALUES_PER_STATEMENT / columns.length);
   const places = `(${columns.map(() => '?').join(', ')})`;
   const [insertOne, insertMany] = [1, mostRows].map((rows) =>
-    prepareWrite(
-      database,
-      `INSERT INTO ${sql} VALUES ${Array<string>(rows).fill(places).join(', ')}`,
-    ),
+    prepare(database, `INSERT INTO ${sql} VALUES ${Array<string>(rows).fill(places).join(', ')}`),
   );
 
   function insert(batch: Batch): void {

@@ -6,6 +6,8 @@ interface Statement {
   run(...parameters: never[]): unknown;
   all(...parameters: never[]): unknown[];
   setReadBigInts?(enabled: boolean): unknown;
+  setReturnArrays?(enabled: boolean): unknown;
+  setAllowBareNamedParameters?(enabled: boolean): unknown;
 }
 
 /** What is used of a `DatabaseSync` from node:sqlite, or of a `Database` from better-sqlite3. */
@@ -18,10 +20,12 @@ export interface SqliteDatabase {
 
 export const BEGIN = 'BEGIN IMMEDIATE';
 
-/** node:sqlite reports the last row's id after each write, and would throw on one past 2^53. */
-export function prepareWrite(database: SqliteDatabase, sql: string): Statement {
+/** A statement of node:sqlite starts with the host's settings. It also reports the last row's id, and would throw on one past 2^53. */
+export function prepare(database: SqliteDatabase, sql: string): Statement {
   const statement = database.prepare(sql);
   statement.setReadBigInts?.(true);
+  statement.setReturnArrays?.(false);
+  statement.setAllowBareNamedParameters?.(true);
   return statement;
 }
 
@@ -51,8 +55,8 @@ export function querier(database: SqliteDatabase): Connection['query'] {
   return async (sql, parameters = []) => {
     const named = Object.fromEntries(parameters.map((value, index) => [index + 1, value]));
     const given = (parameters.length > 0 ? [named] : []) as never[];
-    const read = (): SqlRow[] => database.prepare(sql).all(...given) as SqlRow[];
-    const write = (): unknown => prepareWrite(database, sql).run(...given);
+    const read = (): SqlRow[] => prepare(database, sql).all(...given) as SqlRow[];
+    const write = (): unknown => prepare(database, sql).run(...given);
     const transaction = noted;
     if (sql.startsWith('SELECT')) {
       const rows = read();
