@@ -85,9 +85,12 @@ class PathParser {
       test = this.any();
       this.expect(')');
     } else {
+      const start = this.at;
       const left = this.operand();
       const comparison = this.match(COMPARISON)?.slice(0, 2) as Comparison | undefined;
       if (comparison === undefined && 'literal' in left) this.refuse('a comparison');
+      // JavaScript would negate only the left side.
+      if (comparison && isNegated) this.refuse('parentheses around a comparison after "!"', start);
       test = comparison
         ? { kind: 'compare', comparison, left, right: this.operand() }
         : { kind: 'exists', operand: left };

@@ -88,6 +88,8 @@ fuzz(
     );
     // csv-parse takes a NUL after a quote for the end of the cell, and skips a line of just "".
     if (/"\0|^""$/m.test(text)) return 'no oracle';
+    // It also keeps the spaces around a cell.
+    if (/ [,\r\n]|[,\r\n] | $/.test(text)) return 'no oracle';
     if (theirs === undefined) return ours ? 'no oracle' : 'refused';
     expect(ours).toEqual(theirs.filter((row) => Object.values(row).some(Boolean)));
     return 'compared';

@@ -48,6 +48,7 @@ test.each([
   ['$.rows]', 7],
   ["$['a]", 3],
   ['$.rows[?(@.n = 1)]', 14],
+  ['$[?(!@.n == 1)]', 6],
   ['$[?(process.exit())]', 5],
 ])('%s is refused at character %d, when the definition is created', async (records, position) => {
   expect(errorOf(Pipeline.create(await memoryStore(), { ...DEFINITION, records }))).toMatchObject({
