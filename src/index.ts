@@ -1,5 +1,7 @@
 /** @module turtlelake */
 
+// So that an app can name what it is given, even where neverthrow is not hoisted.
+export type { Err, Ok, Result, ResultAsync } from 'neverthrow';
 export { type ErrorCode, type ErrorLocation, LakeError } from './base/errors.js';
 export type { Outcome } from './base/results.js';
 export {

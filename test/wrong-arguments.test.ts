@@ -9,7 +9,7 @@ import {
   TurtleWriter,
 } from '../src/index.js';
 import { BASE, bytesOf, errorOf, schemaOf, tableOf, value } from './support/helpers.js';
-import { DEFINITION, memoryStore } from './support/pipelines.js';
+import { DEDUPE, DEFINITION, memoryStore } from './support/pipelines.js';
 
 const table = tableOf({ id: 'int' });
 const writer = value(TurtleWriter.create(table, { base: BASE }));
@@ -29,6 +29,16 @@ test.each([
   [() => writer.write({ [Symbol.iterator]: () => JSON.parse('{') }), /source failed/],
   [() => TurtleWriter.writeQuads({ subject: {} }), /iterable of quads/],
   [() => value(Partitioner.create()).split(writer.encode([{ id: 1 }])), /Unwrap the Result/],
+  [() => Partitioner.create(new Map([['compress', false]])), /cannot be a Map/],
+  [
+    async () =>
+      Pipeline.create(await memoryStore(), {
+        ...DEFINITION,
+        ...DEDUPE,
+        cursor: { path: '$.at', lookBack: Temporal.Duration.from('PT15M') },
+      }),
+    /"cursor.lookBack" cannot be a Duration/,
+  ],
   [() => DataStore.open('./lake'), /openStore/],
   [() => Pipeline.create(memoryStore(), DEFINITION), /Expected a DataStore/],
   [async () => (await memoryStore()).readText('Catalog/store.json'), /Expected a file/],

@@ -10,14 +10,22 @@ export type OptionRules<T> = {
 
 const FEW_KEYS = 3;
 
+/** A Map, a promise or a Temporal.Duration would pass for an object that sets nothing. */
+function hidesItsKeys(input: unknown): boolean {
+  return /^\[object (?:Map|Promise|Temporal\.)/.test(Object.prototype.toString.call(input));
+}
+
 /** An object that has no keys but those in `rules`. A misspelt key gets a suggestion. */
 export function optionsOf<T>(rules: OptionRules<T>): v.GenericSchema<unknown, T> {
   const known = Object.keys(rules);
+  const advice = `must be an object${known.length <= FEW_KEYS ? `, with ${quoteAll(known)}` : ''}.`;
   return v.pipe(
+    v.custom(
+      (input) => !hidesItsKeys(input),
+      ({ received }) => `cannot be a ${received}. It ${advice}`,
+    ),
     v.objectWithRest(rules, v.unknown(), ({ input, expected }) =>
-      input === undefined && expected !== 'Object'
-        ? 'is missing.'
-        : `must be an object${known.length <= FEW_KEYS ? `, with ${quoteAll(known)}` : ''}.`,
+      input === undefined && expected !== 'Object' ? 'is missing.' : advice,
     ),
     v.rawCheck(({ dataset, addIssue }) => {
       const input = dataset.value;

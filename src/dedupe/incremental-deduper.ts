@@ -143,7 +143,11 @@ export class IncrementalDeduper<T extends object = PlainRecord> {
           toSaved([key, sortValues, record]),
         ),
       }),
-      (cause) => new LakeError('limit-exceeded', `A record cannot be saved. ${messageOf(cause)}`),
+      (cause) =>
+        new LakeError(
+          cause instanceof RangeError ? 'limit-exceeded' : 'bad-row',
+          `A record cannot be saved. ${messageOf(cause)}`,
+        ),
     )();
   }
 

@@ -77,12 +77,16 @@ function hasOnlyMembers(value: object): value is JsonObject {
   return isObject(value) && !hasJsonForm(value) && !isOpaque(value);
 }
 
-const sameText = Result.fromThrowable((a: object, b: object) => keyText(a) === keyText(b));
+const sameText = Result.fromThrowable((a: unknown, b: unknown) => keyText(a) === keyText(b));
 
 /** The order of keys does not count, and a member that is null equals one that is left out. */
 export function isSameValue(a: unknown, b: unknown, depth = 0): boolean {
-  if (typeof a !== 'object' || typeof b !== 'object' || a === null || b === null)
+  if (typeof a !== 'object' || typeof b !== 'object' || a === null || b === null) {
+    // An instance is restored as what its toJSON gave.
+    if (a && b && (typeof a === 'object' || typeof b === 'object'))
+      return sameText(a, b).unwrapOr(false);
     return a === b || Object.is(normalized(a) ?? null, normalized(b) ?? null);
+  }
   if (depth > MAX_NESTING) return false;
   const same = (x: unknown, y: unknown): boolean => isSameValue(x, y, depth + 1);
   if (Array.isArray(a) && Array.isArray(b))

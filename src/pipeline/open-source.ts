@@ -122,7 +122,7 @@ export function openSource(source: Source): Result<Input, LakeError> {
     return ok(filesOf(isRawSource(source) ? pinned(source) : source));
   return fail(
     'invalid-source',
-    'The source is not iterable. Await it if it is a promise, or put it in an array if it is one record.',
+    'The source is not iterable. Await a promise, pass the body of a response, or put one record in an array.',
   );
 }
 

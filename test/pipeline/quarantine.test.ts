@@ -14,6 +14,7 @@ import {
 import {
   APPEND,
   csvOf,
+  DEDUPE,
   DEFINITION,
   items,
   memoryStore,
@@ -124,4 +125,10 @@ test('a row that cannot be written is quarantined too, until a full refresh repl
   expect(value(await pipeline.badRows())).toMatchObject([{ line: 3, text: ',no key' }]);
   value(await pipeline.run(items(2)));
   expect(value(await pipeline.badRows())).toEqual([]);
+});
+
+test('a value that JSON cannot show is not replayed as its description', async () => {
+  const pipeline = pipelineOn(await memoryStore(), { ...DEDUPE, onBadRow: 'quarantine' });
+  value(await pipeline.run([{ id: 1 }, { id: 2, name: new ArrayBuffer(1) }]));
+  expect(value(await pipeline.replay()).counts).toMatchObject({ inserted: 0, rejected: 1 });
 });

@@ -57,3 +57,10 @@ test('they order versions in the deduper', () => {
   expect(verdictAt(GIVEN.zoned)).toMatchObject({ stale: 1 });
   expect(verdictAt(GIVEN.instant.add({ nanoseconds: 1 }))).toMatchObject({ updated: 1 });
 });
+
+test('a restored deduper knows them again', () => {
+  const deduper = value(IncrementalDeduper.create({ uniqueKeys: ['$.id'] }));
+  value(deduper.push([GIVEN]));
+  const restored = value(IncrementalDeduper.restore(value(deduper.save())));
+  expect(value(restored.push([GIVEN])).verdicts).toEqual(['unchanged']);
+});

@@ -2,6 +2,7 @@ import { MAX_NESTING } from '../../base/limits.js';
 import { bytesType } from './binary.js';
 import { isObject, type JsonObject } from './nested.js';
 import { STANDARD_SPELLING } from './spelling.js';
+import { isTemporal } from './temporal.js';
 import { isNumeric, showValue } from './value-type.js';
 
 function membersOf(value: JsonObject, getters: readonly string[]): [string, unknown][] {
@@ -29,7 +30,9 @@ export function toJsonText(
   if (Array.isArray(value)) return `[${Array.from(value, inner).join(',')}]`;
   if (typeof value !== 'object' || value === null || value instanceof URL)
     return JSON.stringify(value) ?? 'null';
-  if (!isObject(value)) return JSON.stringify(showValue(value));
+  if (value instanceof Date || isTemporal(value)) return JSON.stringify(showValue(value));
+  // As text, the description would pass for the value in a replay.
+  if (!isObject(value)) return JSON.stringify({ unreadable: showValue(value) });
   const entries: [unknown, unknown][] =
     value instanceof Map ? [...value] : membersOf(value, getters);
   const members = entries.filter(([, member]) => member !== undefined);
