@@ -18,14 +18,15 @@ function hidesItsKeys(input: unknown): boolean {
 /** An object that has no keys but those in `rules`. A misspelt key gets a suggestion. */
 export function optionsOf<T>(rules: OptionRules<T>): v.GenericSchema<unknown, T> {
   const known = Object.keys(rules);
-  const advice = `must be an object${known.length <= FEW_KEYS ? `, with ${quoteAll(known)}` : ''}.`;
+  const advice = (): string =>
+    `must be an object${known.length <= FEW_KEYS ? `, with ${quoteAll(known)}` : ''}.`;
   return v.pipe(
     v.custom(
       (input) => !hidesItsKeys(input),
-      ({ received }) => `cannot be a ${received}. It ${advice}`,
+      ({ received }) => `cannot be a ${received}. It ${advice()}`,
     ),
     v.objectWithRest(rules, v.unknown(), ({ input, expected }) =>
-      input === undefined && expected !== 'Object' ? 'is missing.' : advice,
+      input === undefined && expected !== 'Object' ? 'is missing.' : advice(),
     ),
     v.rawCheck(({ dataset, addIssue }) => {
       const input = dataset.value;

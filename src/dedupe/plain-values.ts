@@ -1,10 +1,8 @@
 import { Result } from 'neverthrow';
 import { MAX_NESTING } from '../base/limits.js';
-import { bytesType } from '../model/values/binary.js';
 import { hasJsonForm } from '../model/values/copy-value.js';
 import { isObject, type JsonObject } from '../model/values/nested.js';
 import { memberOf } from '../model/values/record.js';
-import { STANDARD_SPELLING } from '../model/values/spelling.js';
 import type { Route } from './key-paths.js';
 
 // JavaScript values as the in-memory deduper compares and saves them.
@@ -42,8 +40,7 @@ export function toSaved(value: unknown, depth = 0): Saved {
   const inner = (member: unknown): Saved => toSaved(member, depth + 1);
   if (Array.isArray(value)) return ['array', value.map(inner)];
   if (value instanceof Date) return ['date', String(value.getTime())];
-  if (value instanceof Uint8Array)
-    return ['bytes', bytesType.fromValue(value, STANDARD_SPELLING, 0)];
+  if (value instanceof Uint8Array) return ['bytes', value.toBase64()];
   if (value instanceof Map) return ['map', [...value].map(inner)];
   if (value instanceof Set) return ['set', [...value].map(inner)];
   if (value instanceof URL) return ['url', value.href];
@@ -61,7 +58,7 @@ const REVIVERS: Readonly<Record<string, (content: never) => unknown>> = {
   number: Number,
   array: (elements: Saved[]) => elements.map(fromSaved),
   date: (millis: string) => new Date(Number(millis)),
-  bytes: (base64: string) => bytesType.toValue(base64),
+  bytes: (base64: string) => Uint8Array.fromBase64(base64),
   map: (entries: Saved[]) => new Map(entries.map(fromSaved) as [unknown, unknown][]),
   set: (elements: Saved[]) => new Set(elements.map(fromSaved)),
   url: (href: string) => new URL(href),

@@ -1,7 +1,5 @@
 import { MAX_NESTING } from '../../base/limits.js';
-import { bytesType } from './binary.js';
 import { isObject, type JsonObject } from './nested.js';
-import { STANDARD_SPELLING } from './spelling.js';
 import { isTemporal } from './temporal.js';
 import { isNumeric, showValue } from './value-type.js';
 
@@ -23,8 +21,7 @@ export function toJsonText(
   if (typeof value === 'number' && !Number.isFinite(value)) return `"${value}"`;
   if (Object.is(value, -0)) return '-0';
   if (isNumeric(value)) return String(value);
-  if (value instanceof Uint8Array)
-    return `"${bytesType.fromValue(value, STANDARD_SPELLING, 0) as string}"`;
+  if (value instanceof Uint8Array) return `"${value.toBase64()}"`;
   if (above.length > MAX_NESTING || above.includes(value)) return 'null';
   const inner = (member: unknown): string => toJsonText(member, getters, [...above, value]);
   if (Array.isArray(value)) return `[${Array.from(value, inner).join(',')}]`;

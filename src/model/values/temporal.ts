@@ -2,20 +2,19 @@
 const TAG = /^Temporal\.(?:Instant|ZonedDateTime|PlainDate|PlainDateTime|PlainTime)$/;
 
 interface TemporalValue {
-  readonly [Symbol.toStringTag]?: unknown;
+  readonly [Symbol.toStringTag]: `Temporal.${string}`;
   toInstant?(): TemporalValue;
   toString(options: { calendarName: 'never' }): string;
 }
 
-/** The ISO text of a Temporal date or time, which it then stands for. A zoned one gives its instant. */
-export function temporalText(value: unknown): string | undefined {
-  const given = value as TemporalValue | null | undefined;
-  const tag = given?.[Symbol.toStringTag];
-  return typeof tag === 'string' && TAG.test(tag)
-    ? (given!.toInstant?.() ?? given!).toString({ calendarName: 'never' })
-    : undefined;
+export function isTemporal(value: unknown): value is TemporalValue {
+  const tag = (value as TemporalValue | null | undefined)?.[Symbol.toStringTag];
+  return typeof tag === 'string' && TAG.test(tag);
 }
 
-export function isTemporal(value: unknown): boolean {
-  return temporalText(value) !== undefined;
+/** The ISO text of a Temporal date or time, which it then stands for. A zoned one gives its instant. */
+export function temporalText(value: unknown): string | undefined {
+  return isTemporal(value)
+    ? (value.toInstant?.() ?? value).toString({ calendarName: 'never' })
+    : undefined;
 }
