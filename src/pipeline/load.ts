@@ -263,12 +263,15 @@ export class Load {
           ? settleComplete(settling, written, conversion, replaces, `${scratch}/present`)
           : settleKeys(settling, written, { replaces, compactsAll });
     const { keys } = plan.output.shape;
-    return (keys ? withKeys() : settleSlices(settling, ledger, written, this.options.slice))
-      .andThen((settled) =>
-        settlePartitions(settling, ledger, plan.partitioning, settled, compactsAll),
-      )
-      .andTee(() => call.crew.dismiss())
-      .andThrough(() => (keys ? call.ports.files.remove(scratch) : ok()));
+    return (
+      (keys ? withKeys() : settleSlices(settling, ledger, written, this.options.slice))
+        .andThen((settled) =>
+          settlePartitions(settling, ledger, plan.partitioning, settled, compactsAll),
+        )
+        .andThrough(() => (keys ? call.ports.files.remove(scratch) : ok()))
+        // Not sooner: a thread that ends while gigabytes are being deleted holds up the host's.
+        .andTee(() => call.crew.dismiss())
+    );
   }
 
   private nextState({ conversion, written }: Attempt): Outcome<PipelineState> {
