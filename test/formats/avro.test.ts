@@ -1,3 +1,4 @@
+import * as fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { openStore, readFiles } from '../../src/adapters/node/index.js';
 import { avroFile } from '../support/avro.js';
@@ -5,6 +6,7 @@ import {
   decimal,
   errorOf,
   logical,
+  runs,
   schemaOf,
   tempDir,
   tempFile,
@@ -99,8 +101,79 @@ describe('schema resolution', () => {
   });
 });
 
+describe('a field is read as the same value in an array is', () => {
+  const [millis, micros, nanos] = ['millis', 'micros', 'nanos'].map((unit) =>
+    logical('long', `timestamp-${unit}`),
+  );
+  const counts = fc
+    .tuple(
+      fc.bigInt(-(2n ** 63n), 2n ** 63n - 1n),
+      fc.nat(62),
+      fc.constantFrom(1n, 1000n, 10n ** 6n),
+    )
+    .map(([count, shift, unit]) => ((count >> BigInt(shift)) / unit) * unit);
+  const bytes = (minLength, maxLength) =>
+    fc.uint8Array({ minLength, maxLength }).map((some) => Buffer.from(some));
+  const texts = (...some) => fc.oneof(fc.constantFrom(...some), fc.string({ unit: 'grapheme' }));
+
+  test.each([
+    ['long', counts, ['long', 'int', 'double']],
+    [millis, counts, [millis, nanos]],
+    [nanos, counts, [millis, micros, nanos]],
+    [
+      logical('int', 'time-millis'),
+      fc.integer({ min: -9, max: 9e7 }),
+      [logical('long', 'time-micros')],
+    ],
+    ['float', fc.float(), ['float', 'double']],
+    [decimal(30, 3), bytes(0, 14), [decimal(30, 3), decimal(5, 3), decimal(32, 5)]],
+    [logical('fixed', 'uuid', { name: 'f', size: 16 }), bytes(16, 16), [logical('string', 'uuid')]],
+    [logical('string', 'uuid'), fc.mixedCase(fc.uuid()), [logical('string', 'uuid'), 'string']],
+    [
+      'string',
+      texts('12', '1e3', '2024-02-29', '2024-02-29 10:00:00', 'A', 'a"\n'),
+      ['string', { type: 'string', maxLength: 2 }, 'int', 'double', logical('int', 'date'), millis],
+    ],
+  ])('%j', async (type, values, readers) => {
+    const forms = [(one) => one, (one) => ['null', one], (one) => [one, 'null']];
+    const read = async (written, cell, reader) =>
+      (
+        await readAll(avroFile(schemaOf({ x: written, y: 'int' }), [{ x: cell, y: 24 }]), {
+          schema: schemaOf({ x: reader, y: 'int' }),
+        })
+      ).match(
+        ({ records }) => [records[0].x].flat()[0],
+        ({ code }) => code,
+      );
+    const inArray = (items) => ({ type: 'array', items });
+    await fc.assert(
+      fc.asyncProperty(
+        fc.option(values),
+        fc.constantFrom(...readers),
+        fc.constantFrom(...forms),
+        fc.constantFrom(...forms),
+        async (cell, reader, from, to) => {
+          fc.pre(cell !== null || from !== forms[0]);
+          expect(await read(from(type), cell, to(reader))).toEqual(
+            await read(inArray(from(type)), [cell], inArray(to(reader))),
+          );
+        },
+      ),
+      runs(200),
+    );
+  });
+});
+
 describe('damage', () => {
   const options = { schema, format: 'avro', onBadRow: 'quarantine' };
+
+  test("a map's key that is not UTF-8 is an error", async () => {
+    const file = Buffer.from(
+      avroFile(schemaOf({ x: { type: 'map', values: 'int' } }), [{ x: { '~~~': 1 } }]),
+    );
+    file[file.lastIndexOf('~~~')] = 0xff;
+    expect(errorOf(await readAll(file, { format: 'avro' })).message).toMatch(/damaged/);
+  });
 
   test('a file that is cut off is an error, unless that is just after a block', async () => {
     const file = avroFile(schema, items(6));

@@ -61,6 +61,7 @@ const CASES = [
     fc.string({ unit: one(...'AaB b'), maxLength: 3 }),
   ],
   ['uuid', logical('string', 'uuid'), fc.oneof(fc.uuid(), fc.mixedCase(fc.uuid()))],
+  ['bytes', 'bytes', joined(fc.string({ unit: one(...'AQBw/+-') }), one('', '=', '==', '==='))],
   ['date', logical('int', 'date'), date],
   ['time', logical('int', 'time-millis'), clock],
   ['timestamp', logical('long', 'timestamp-micros'), timestamp],

@@ -232,3 +232,17 @@ test('the JSON parser accepts what JSON.parse does, with the same result', async
     runs(3000),
   );
 });
+
+test('a float has the nearest of its shortest texts', async () => {
+  const float = typeOf('float');
+  const floats = fc.noBias(fc.float({ min: 2 ** -15, max: 2 ** 21, noNaN: true }));
+  await fc.assert(
+    fc.property(floats, (number) => {
+      const texts = [6, 7, 8, 9].map((digits) => Number(number.toPrecision(digits)));
+      expect(float.fromValue(number, {})).toBe(
+        String(texts.find((text) => Math.fround(text) === number)),
+      );
+    }),
+    runs(5000),
+  );
+});

@@ -3,13 +3,14 @@ import type { ByteBuffer } from '../../base/byte-buffer.js';
 import { toBytes } from '../../base/bytes.js';
 import { quote } from '../../base/errors.js';
 import { LONGEST_VARINT } from '../../formats/avro/cursor.js';
-import { decimalBytes } from '../../formats/stored-rows/encode-row.js';
 import {
   appendInt,
   appendWithLength,
   putBigLong,
   putLong,
+  putSmallDecimal,
 } from '../../formats/stored-rows/varints.js';
+import { decimalBytes } from '../../model/values/decimal-bytes.js';
 
 // Parquet's types as Avro's. Both keep counts for times and unscaled digits for decimals, so no value is rounded on the way.
 
@@ -44,8 +45,14 @@ function floating(schema: 'float' | 'double'): AvroType {
 function decimal(precision: number | undefined, scale = 0): AvroType {
   return {
     schema: { type: 'bytes', logicalType: 'decimal', precision, scale },
-    append: (out, value: number | bigint | Uint8Array) =>
-      appendWithLength(out, value instanceof Uint8Array ? value : decimalBytes(String(value))),
+    append(out, value: number | bigint | Uint8Array) {
+      if (value instanceof Uint8Array) return appendWithLength(out, value);
+      const units = Number(value);
+      if (!Number.isSafeInteger(units))
+        return appendWithLength(out, decimalBytes(toBytes(String(value))));
+      out.reserve(LONGEST_VARINT);
+      out.length = putSmallDecimal(out.bytes, out.length, units);
+    },
   };
 }
 

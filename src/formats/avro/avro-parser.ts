@@ -184,7 +184,8 @@ export class AvroParser implements RangeParser, RowOrigin {
     const { decode } = this.decoding!;
     const mostRows = this.intake.batchRows;
     const stop = records.at + 2 * BATCH_BYTES;
-    batch.data.length = blocks.at(-1)!.end;
+    // One byte more, which a reader may borrow.
+    batch.data.length = blocks.at(-1)!.end + 1;
     batch.data.reserve(BATCH_BYTES);
     for (let block = blocks[0]; block !== undefined; block = blocks[0]) {
       records.reset(records.at, block.end);

@@ -32,7 +32,7 @@ export function readContainerHeader(
     return fail('malformed-input', 'This is not an Avro container: it does not start with "Obj".');
   const metadata = new Map<string, string>();
   for (let count = cursor.blockLength(); count > 0; count = cursor.blockLength()) {
-    while (count-- > 0 && !cursor.isBroken) metadata.set(cursor.key(), toText(cursor.bytes()));
+    while (count-- > 0 && !cursor.isBroken) metadata.set(cursor.text(), toText(cursor.bytes()));
   }
   const sync = cursor.fixed(SYNC_BYTES).slice();
   if (cursor.isBroken)

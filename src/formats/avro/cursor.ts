@@ -1,5 +1,5 @@
 import type { ByteBuffer } from '../../base/byte-buffer.js';
-import { toText } from '../../base/bytes.js';
+import { isUtf8 } from '../../base/bytes.js';
 
 export const LONGEST_VARINT = 10;
 
@@ -79,14 +79,22 @@ export class Cursor {
     return Math.abs(count);
   }
 
-  key(): string {
-    return toText(this.bytes());
+  text(): string {
+    const start = this.skip(this.count(Number.MAX_SAFE_INTEGER));
+    const end = this.isBroken ? start : this.at;
+    const text = this.data.text(start, end);
+    if (text.includes('\ufffd') && !isUtf8(this.data.bytes.subarray(start, end))) this.fail();
+    return text;
   }
 
   private exactLong(start: number, end: number): number | bigint {
-    const zigzag = this.data.bytes
-      .subarray(start, end)
-      .reduceRight((total, byte) => (total << 7n) | BigInt(byte & 0x7f), 0n);
+    const { bytes } = this.data;
+    const part = (from: number, to: number): bigint => {
+      let total = 0;
+      for (let at = to - 1; at >= from; at--) total = total * 128 + (bytes[at]! & 0x7f);
+      return BigInt(total);
+    };
+    const zigzag = (part(start + 4, end) << 28n) | part(start, start + 4);
     return zigzag >> 64n === 0n ? (zigzag >> 1n) ^ -(zigzag & 1n) : this.fail();
   }
 }

@@ -1,4 +1,3 @@
-import { isUtf8, toText } from '../../base/bytes.js';
 import { MAX_NESTING } from '../../base/limits.js';
 import { STANDARD_SPELLING } from '../../model/values/spelling.js';
 import { ExactNumber } from '../../model/values/value-type.js';
@@ -25,10 +24,8 @@ export function decodeRaw({ base, size }: WireScalar, cursor: Cursor): unknown {
       const byte = view.getUint8(cursor.skip(1));
       return byte > 1 ? cursor.fail() : byte === 1;
     }
-    case 'string': {
-      const bytes = cursor.bytes();
-      return isUtf8(bytes) ? toText(bytes) : cursor.fail();
-    }
+    case 'string':
+      return cursor.text();
     case 'bytes':
       return cursor.bytes().slice();
     case 'fixed':
@@ -39,7 +36,7 @@ export function decodeRaw({ base, size }: WireScalar, cursor: Cursor): unknown {
 }
 
 /** A logical value in a form that keeps its meaning in a column of another unit or scale. */
-export function withMeaning({ type }: WireScalar, raw: unknown): unknown {
+function withMeaning({ type }: WireScalar, raw: unknown): unknown {
   const isFloat = type.kind === 'float' && Number.isFinite(raw);
   if (type.avro.logicalType === undefined && !isFloat) return raw;
   const canonical = type.fromValue(raw, STANDARD_SPELLING, 0);
@@ -72,7 +69,7 @@ export function decodeValue(wire: WireType, cursor: Cursor, depth = 0): unknown 
     case 'array':
       return decodeItems(cursor, () => inner(wire.element));
     case 'map':
-      return new Map(decodeItems(cursor, () => [cursor.key(), inner(wire.element)] as const));
+      return new Map(decodeItems(cursor, () => [cursor.text(), inner(wire.element)] as const));
     case 'record':
       return Object.fromEntries(wire.fields.map(([name, type]) => [name, inner(type)]));
   }

@@ -21,7 +21,7 @@ export interface CellPlan {
 }
 
 /** A quick reader would take a separator from this set for a part of its value. */
-const PART_OF_VALUES = /[\w+\-.: ]/;
+const PART_OF_VALUES = /[\w+\-.:/= ]/;
 const ANY_LENGTH = 2 ** 30 - 1;
 
 /** Takes text that is not empty, is not padded, and has nothing to escape. */

@@ -69,7 +69,8 @@ export class RecordFiller {
     if (typeof value === 'string') {
       if (member.readText !== undefined && this.setByReader(member, cell, value)) return undefined;
     } else if (
-      (!this.isInferred || type.matches(value)) &&
+      // An inferred float has to widen for a number that it would round.
+      (!this.isInferred || (type.matches(value) && type.kind !== 'float')) &&
       type.quickSetter?.(batch, cell, value)
     ) {
       return undefined;

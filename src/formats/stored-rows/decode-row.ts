@@ -2,16 +2,12 @@ import type { ByteBuffer } from '../../base/byte-buffer.js';
 import { Byte, repeatedByte, skipPlainText } from '../../base/bytes.js';
 import type { Batch } from '../../model/batch.js';
 import type { Table } from '../../model/table.js';
-import { LONGEST_NUMBER, putFixedPoint } from '../../model/values/digit-bytes.js';
-import { SAFE_DIGITS } from '../../model/values/read-digits.js';
 import { STANDARD_SPELLING } from '../../model/values/spelling.js';
 import { FIRST_TAG } from '../../model/values/union.js';
 import { Cursor } from '../avro/cursor.js';
 import { storedColumn, type StoredColumn, Wire } from './stored-columns.js';
 
 const QUOTES = repeatedByte(Byte.Quote);
-/** A count of this many bytes has at most `SAFE_DIGITS` digits. */
-const SMALL_DECIMAL_BYTES = 6;
 
 /** Turns what `AvroRowEncoder` wrote back into cells. The rows lie in the buffer of their batch. */
 export class AvroRowDecoder {
@@ -34,8 +30,7 @@ export class AvroRowDecoder {
         batch.setNull(cell);
       else if (wire === Wire.Text) this.setText(batch, cell);
       else if (wire === Wire.Branch) this.setBranch(batch, cell, column);
-      else if (wire !== Wire.Decimal || !this.setSmallDecimal(batch, cell, column))
-        this.setValue(batch, cell, column);
+      else this.setValue(batch, cell, column);
     }
     batch.rowCount++;
   }
@@ -55,18 +50,7 @@ export class AvroRowDecoder {
 
   private setBranch(batch: Batch, cell: number, { type }: StoredColumn): void {
     const tag = String.fromCharCode(FIRST_TAG + Number(this.cursor.long()));
-    batch.setText(cell, type, tag + this.cursor.key());
-  }
-
-  private setSmallDecimal(batch: Batch, cell: number, { scale }: StoredColumn): boolean {
-    const { cursor } = this;
-    const { data } = batch;
-    if (data.bytes[cursor.at]! > SMALL_DECIMAL_BYTES * 2 || scale > SAFE_DIGITS) return false;
-    const start = cursor.skip(cursor.long() as number);
-    let units = start < cursor.at ? data.view.getInt8(start) : 0;
-    for (let at = start + 1; at < cursor.at; at++) units = units * 256 + data.bytes[at]!;
-    data.reserve(LONGEST_NUMBER);
-    return batch.setAppended(cell, putFixedPoint(data.bytes, data.length, units, scale));
+    batch.setText(cell, type, tag + this.cursor.text());
   }
 
   private setValue(batch: Batch, cell: number, { wire, type }: StoredColumn): void {

@@ -3,6 +3,7 @@ import { Byte, copyWords } from '../../base/bytes.js';
 import { SECONDS_PER_DAY } from '../../base/calendar.js';
 import { type Batch, Size } from '../../model/batch.js';
 import type { Table } from '../../model/table.js';
+import { decimalBytes } from '../../model/values/decimal-bytes.js';
 import { POWERS_OF_TEN } from '../../model/values/digit-bytes.js';
 import { isMidway, nearestFloat } from '../../model/values/float32.js';
 import { clockAt, dayAt, IsoLength } from '../../model/values/iso-bytes.js';
@@ -20,7 +21,14 @@ import { FIRST_TAG } from '../../model/values/union.js';
 import { Refusal, type ScalarType } from '../../model/values/value-type.js';
 import { closeEnvelope, Envelope, openEnvelope } from './envelope.js';
 import { storedColumn, type StoredColumn, Wire } from './stored-columns.js';
-import { appendInt, appendWithLength, putBigLong, putInt, putLong } from './varints.js';
+import {
+  appendInt,
+  appendWithLength,
+  putBigLong,
+  putInt,
+  putLong,
+  putSmallDecimal,
+} from './varints.js';
 
 /** Room is made for cells of this length once for a row, and not for each cell. */
 const LONGEST_COPIED = 128;
@@ -46,24 +54,6 @@ function putTime(
   return Math.abs(whole) < 2 ** 52
     ? putLong(bytes, at, whole + fraction)
     : putBigLong(bytes, at, BigInt(seconds) * 10n ** BigInt(scale) + BigInt(fraction));
-}
-
-/** A big-endian, two's-complement count of the smallest unit. */
-export function decimalBytes(canonical: string): Uint8Array {
-  const bytes: number[] = [];
-  let rest = BigInt(canonical.replace('.', ''));
-  for (; rest >= 128n || rest < -128n; rest >>= 8n) bytes.push(Number(rest & 0xffn));
-  bytes.push(Number(rest & 0xffn));
-  return Uint8Array.from(bytes.reverse());
-}
-
-function putSmallDecimal(bytes: Uint8Array, at: number, units: number): number {
-  let length = 1;
-  for (let limit = 128; units >= limit || units < -limit; limit *= 256) length++;
-  bytes[at] = length << 1;
-  for (let place = length, rest = units; place > 0; place--, rest = Math.floor(rest / 256))
-    bytes[at + place] = rest;
-  return at + 1 + length;
 }
 
 /** Rounding to a double first could land midway between two floats. */
@@ -173,7 +163,7 @@ export class AvroRowEncoder {
         return;
       case Wire.Decimal:
         if (end - start > SAFE_DIGITS)
-          return appendWithLength(out, decimalBytes(data.text(start, end)));
+          return appendWithLength(out, decimalBytes(source, start, end));
         out.length = putSmallDecimal(bytes, at, readUnits(source, start, end));
         return;
       case Wire.Bytes:

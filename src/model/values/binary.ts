@@ -1,3 +1,4 @@
+import type { Batch } from '../batch.js';
 import {
   type Canonical,
   expected,
@@ -7,6 +8,11 @@ import {
 } from './value-type.js';
 
 const HEX = /^[\da-f]*$/i;
+const EQUALS = 0x3d;
+const BASE64_DIGITS = 'ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/';
+const BASE64_VALUES = Int8Array.from({ length: 256 }, (_, byte) =>
+  BASE64_DIGITS.indexOf(String.fromCharCode(byte)),
+);
 
 function isBytes(value: unknown): value is Uint8Array {
   return value instanceof Uint8Array;
@@ -20,11 +26,25 @@ function base64FromText(text: string): Canonical {
   }
 }
 
+/** Takes what is canonical already: padded, and with no bit set past the last byte. */
+function quickBase64(batch: Batch, at: number, cell: number): number {
+  const { bytes } = batch.data;
+  let end = at;
+  while (BASE64_VALUES[bytes[end]!]! >= 0) end++;
+  const padding = (at - end) & 3;
+  if (end === at || padding === 3) return -1;
+  if (BASE64_VALUES[bytes[end - 1]!]! % 4 ** padding !== 0) return -1;
+  for (let left = padding; left > 0; left--) if (bytes[end++] !== EQUALS) return -1;
+  batch.setPlain(cell, at, end);
+  return end;
+}
+
 /** Canonical text is padded base64. */
 export const bytesType: ScalarType = {
   kind: 'bytes',
   sqlType: UNBOUNDED_VARCHAR,
   avro: { type: 'bytes' },
+  quickReader: () => quickBase64,
   fromText: base64FromText,
   fromValue(value) {
     if (isBytes(value)) return value.toBase64();

@@ -4,7 +4,7 @@ const CLOCK =
   /^(\d\d?):(\d\d)(?::(\d\d)(?:[.,](\d+))?)? ?(?:([ap])\.?m\.?)? ?(z|utc|gmt)? ?(?:([+\-−])(\d\d?)(?::?(\d\d))?)?$/i;
 const COMPACT = /^(\d\d)(\d\d)(\d\d)(?!\d)/;
 /** No count has a leading zero, but 0930 for a time of day does. */
-const WHOLE_NUMBER = /^(?:0|-?[1-9]\d{0,19})$/;
+const WHOLE_NUMBER = /^(?:0|-?[1-9]\d{0,20})$/;
 
 /** How many digits of a second a type keeps. */
 export type FractionDigits = 3 | 6 | 9;

@@ -1,6 +1,9 @@
 import { Byte, copyWords, skipDigits, skipMinus } from '../../base/bytes.js';
 import { MAX_DECIMAL_PRECISION } from '../../base/limits.js';
+import { putDecimalText } from './decimal-bytes.js';
+import { LONGEST_NUMBER, POWERS_OF_TEN, putFixedPoint } from './digit-bytes.js';
 import { fixedPoint, numberFromValue, parseNumber } from './number-text.js';
+import { SAFE_DIGITS } from './read-digits.js';
 import type { Spelling } from './spelling.js';
 import {
   asIs,
@@ -8,6 +11,7 @@ import {
   expected,
   isNumeric,
   type QuickReader,
+  type QuickSetter,
   Refusal,
   type ScalarType,
 } from './value-type.js';
@@ -50,7 +54,21 @@ function quickDecimal(precision: number, scale: number): QuickReader {
   };
 }
 
-/** The text of Avro's binary form: a big-endian, two's-complement count of the smallest unit. */
+/** Takes Avro's binary form, and numbers. */
+function decimalSetter(precision: number, scale: number): QuickSetter {
+  const factor = POWERS_OF_TEN[scale] ?? NaN;
+  const limit = POWERS_OF_TEN[Math.min(precision, SAFE_DIGITS)]!;
+  return (batch, cell, value) => {
+    const { data } = batch;
+    if (value instanceof Uint8Array)
+      return batch.setAppended(cell, putDecimalText(data, value, precision, scale));
+    const units = typeof value === 'number' ? Math.round(value * factor) : NaN;
+    if (Math.abs(units) >= limit || units / factor !== value) return false;
+    data.reserve(LONGEST_NUMBER);
+    return batch.setAppended(cell, putFixedPoint(data.bytes, data.length, units, scale));
+  };
+}
+
 function decimalFromBytes(bytes: Uint8Array, scale: number): string {
   const unsigned = bytes.reduce((total, byte) => (total << 8n) | BigInt(byte), 0n);
   return `${BigInt.asIntN(bytes.length * 8, unsigned)}e-${scale}`;
@@ -75,6 +93,7 @@ export function decimalType(precision: number, scale: number): ScalarType {
     sqlType: `DECIMAL(${precision},${scale})`,
     avro: { type: 'bytes', logicalType: 'decimal', precision, scale },
     scale,
+    quickSetter: decimalSetter(precision, scale),
     quickReader: ({ decimalSeparator }) =>
       decimalSeparator === ',' ? undefined : quickDecimal(precision, scale),
     fromText,

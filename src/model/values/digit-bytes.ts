@@ -16,7 +16,7 @@ function putSmall(bytes: Uint8Array, at: number, value: number, count: number): 
 }
 
 /** Writes a safe, positive integer as exactly `count` digits. */
-function putDigits(bytes: Uint8Array, at: number, value: number, count: number): number {
+export function putDigits(bytes: Uint8Array, at: number, value: number, count: number): number {
   if (count <= 9) {
     putSmall(bytes, at, value, count);
   } else {
@@ -27,7 +27,7 @@ function putDigits(bytes: Uint8Array, at: number, value: number, count: number):
   return at + count;
 }
 
-function countDigits(size: number): number {
+export function countDigits(size: number): number {
   let count = 1;
   while (count < POWERS_OF_TEN.length && size >= POWERS_OF_TEN[count]!) count++;
   return count;
@@ -70,7 +70,7 @@ export function putFraction(
 /** Writes a double that has a form of up to 15 digits with no exponent. Returns -1 for any other. */
 export function putShortDouble(bytes: Uint8Array, at: number, value: number): number {
   const size = Math.abs(value);
-  if (!(size >= 1e-6 && size < 1e15)) return -1;
+  if (!(size >= 1e-6 && size < 1e15) && !Object.is(value, 0)) return -1;
   const wholeDigits = countDigits(size);
   // A division of exact numbers is rounded as a parser would round, so equality proves the digits.
   let places = Math.min(6, 15 - wholeDigits);

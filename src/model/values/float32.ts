@@ -1,3 +1,4 @@
+import { POWERS_OF_TEN } from './digit-bytes.js';
 import { type DecimalNumber, parseNumber } from './number-text.js';
 import { STANDARD_SPELLING } from './spelling.js';
 
@@ -30,8 +31,28 @@ function readsBackAs(text: string, float: number): boolean {
   return nearestFloat(exact, Number(text)) === float;
 }
 
+/** Within these bounds a float times the powers of ten that give it nine digits is exact as a double. */
+const LEAST_EXACT = 1e-4;
+const GREATEST_EXACT = 1e6;
+
+/** The same as `shortestFloat` without making text. Undefined where that is needed. */
+function shortestByScaling(float: number): number | undefined {
+  if (float < LEAST_EXACT || float >= GREATEST_EXACT) return undefined;
+  let places = 0;
+  while (float * POWERS_OF_TEN[places]! < GREATEST_EXACT / 10) places++;
+  for (const last = places + 3; ; places++) {
+    const near = Math.round(float * POWERS_OF_TEN[places]!) / POWERS_OF_TEN[places]!;
+    if (isMidway(near)) return undefined;
+    if (places === last || Math.fround(near) === float) return near;
+  }
+}
+
 /** The double with the fewest digits that reads back to a positive, finite float. */
 export function shortestFloat(float: number): number {
+  return shortestByScaling(float) ?? shortestByText(float);
+}
+
+function shortestByText(float: number): number {
   // A normal float keeps any six digits, so a shorter form shows up as six with zeros at the end.
   for (let digits = float < SMALLEST_NORMAL ? 1 : 6; digits < 9; digits++) {
     const text = float.toPrecision(digits);

@@ -1,7 +1,7 @@
 import { Byte } from '../../base/bytes.js';
 import type { Batch } from '../batch.js';
 import { LONGEST_NUMBER, putShortDouble } from './digit-bytes.js';
-import { nearestFloat, shortestFloat } from './float32.js';
+import { isMidway, nearestFloat, shortestFloat } from './float32.js';
 import { numberFromValue, parseNumber } from './number-text.js';
 import { quickFloating } from './quick-floating.js';
 import { parseDouble } from './read-digits.js';
@@ -22,6 +22,14 @@ function setDouble(batch: Batch, cell: number, value: unknown): boolean {
   const { data } = batch;
   data.reserve(LONGEST_NUMBER);
   return batch.setAppended(cell, putShortDouble(data.bytes, data.length, value));
+}
+
+function setFloat(batch: Batch, cell: number, value: unknown): boolean {
+  if (typeof value !== 'number' || isMidway(value)) return false;
+  const size = Math.fround(Math.abs(value));
+  return (
+    size > 0 && size < Infinity && setDouble(batch, cell, Math.sign(value) * shortestFloat(size))
+  );
 }
 
 export function isFiniteText(canonical: string): boolean {
@@ -51,7 +59,7 @@ export function floatingType(kind: 'float' | 'double'): ScalarType {
     kind,
     sqlType: kind.toUpperCase(),
     avro: { type: kind },
-    quickSetter: isFloat ? undefined : setDouble,
+    quickSetter: isFloat ? setFloat : setDouble,
     quickReader: ({ decimalSeparator }) =>
       decimalSeparator === ',' ? undefined : quickFloating(isFloat),
     fromText,

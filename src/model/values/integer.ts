@@ -46,6 +46,8 @@ function quickInteger(greatest: Uint8Array): QuickReader {
 export function integerType(bits: IntegerBits): ScalarType {
   const limit = 2n ** BigInt(bits - 1);
   const safeLimit = Math.min(Number(limit), Number.MAX_SAFE_INTEGER);
+  const isSmall = (value: unknown): value is number =>
+    typeof value === 'number' && Number.isInteger(value) && Math.abs(value) < safeLimit;
   const outOfRange = (): Refusal => expected(`${WHAT} from ${-limit} to ${limit - 1n}`);
 
   function fromText(text: string, spelling: Spelling): Canonical {
@@ -67,17 +69,19 @@ export function integerType(bits: IntegerBits): ScalarType {
       bits === 64 ? { type: 'long' } : bits === 32 ? { type: 'int' } : { type: 'int', size: bits },
     quickReader: () => quickInteger(toBytes(String(limit - 1n))),
     quickSetter(batch, cell, value) {
-      if (typeof value !== 'number' || !Number.isInteger(value) || Math.abs(value) >= safeLimit)
-        return false;
+      if (!isSmall(value)) return false;
       const { data } = batch;
       data.reserve(LONGEST_NUMBER);
       return batch.setAppended(cell, putInteger(data.bytes, data.length, value));
     },
     fromText,
-    fromValue: (value, spelling) =>
-      bits === 64 && Number.isInteger(value) && !Number.isSafeInteger(value)
+    fromValue(value, spelling) {
+      if (isSmall(value) || (typeof value === 'bigint' && value >= -limit && value < limit))
+        return String(value);
+      return bits === 64 && Number.isInteger(value) && !Number.isSafeInteger(value)
         ? new Refusal('A number this large has lost digits. Pass a bigint or a string.')
-        : fromOtherValue(value, spelling),
+        : fromOtherValue(value, spelling);
+    },
     matches: isNumeric,
     toJson: asIs,
     toValue: (canonical) =>

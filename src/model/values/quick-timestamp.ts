@@ -87,28 +87,37 @@ export function quickTimestamp(
   };
 }
 
+function setInstant(
+  batch: Batch,
+  cell: number,
+  seconds: number,
+  fraction: number,
+  digits: FractionDigits,
+): boolean {
+  const day = Math.floor(seconds / SECONDS_PER_DAY);
+  // A count that is very large, or a bigint before 1970, can have been divided to the next second.
+  if (day < FIRST_DAY || day > LAST_DAY || fraction < 0) return false;
+  batch.data.reserve(IsoLength.Date + IsoLength.Clock + 2 + digits);
+  const { bytes, length: at } = batch.data;
+  const clock = at + IsoLength.Date + 1;
+  writeDate(bytes, at, day | 0);
+  bytes[clock - 1] = Byte.UpperT;
+  writeClock(bytes, clock, (seconds - day * SECONDS_PER_DAY) | 0);
+  return batch.setAppended(cell, putFraction(bytes, clock + IsoLength.Clock, fraction, digits));
+}
+
 /** Takes a Date, or a count since 1970 in the type's unit. */
 export function timestampSetter(digits: FractionDigits): QuickSetter {
   const unitsPerSecond = 10 ** digits;
+  const bigSecond = BigInt(unitsPerSecond);
   return (batch, cell, value) => {
+    if (typeof value === 'bigint')
+      return setInstant(batch, cell, Number(value / bigSecond), Number(value % bigSecond), digits);
     const isDate = value instanceof Date;
     const count = isDate ? value.getTime() : value;
     if (typeof count !== 'number' || !Number.isSafeInteger(count)) return false;
     const perSecond = isDate ? 1000 : unitsPerSecond;
     const seconds = Math.floor(count / perSecond);
-    const fraction = count - seconds * perSecond;
-    const day = Math.floor(seconds / SECONDS_PER_DAY);
-    // Near 2^53 the division can round up to the next second.
-    if (day < FIRST_DAY || day > LAST_DAY || fraction < 0) return false;
-    batch.data.reserve(IsoLength.Date + IsoLength.Clock + 2 + digits);
-    const { bytes, length: at } = batch.data;
-    const clock = at + IsoLength.Date + 1;
-    writeDate(bytes, at, day | 0);
-    bytes[clock - 1] = Byte.UpperT;
-    writeClock(bytes, clock, (seconds - day * SECONDS_PER_DAY) | 0);
-    return batch.setAppended(
-      cell,
-      putFraction(bytes, clock + IsoLength.Clock, fraction, isDate ? 3 : digits),
-    );
+    return setInstant(batch, cell, seconds, count - seconds * perSecond, isDate ? 3 : digits);
   };
 }

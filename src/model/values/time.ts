@@ -6,7 +6,8 @@ import {
   parseUnits,
   UNIT_NAMES,
 } from './clock-text.js';
-import { IsoLength, secondsAt, skipFraction, trimFraction } from './iso-bytes.js';
+import { putFraction } from './digit-bytes.js';
+import { IsoLength, secondsAt, skipFraction, trimFraction, writeClock } from './iso-bytes.js';
 import { isTemporal, temporalText } from './temporal.js';
 import {
   asIs,
@@ -15,6 +16,7 @@ import {
   inQuotes,
   isNumeric,
   type QuickReader,
+  type QuickSetter,
   type ScalarType,
 } from './value-type.js';
 
@@ -29,6 +31,21 @@ function quickTime(digits: FractionDigits): QuickReader {
     if (end < 0) return -1;
     batch.setPlain(cell, at, end);
     return next;
+  };
+}
+
+/** Takes a count since midnight in the type's unit. */
+function timeSetter(digits: FractionDigits): QuickSetter {
+  const perSecond = 10 ** digits;
+  return (batch, cell, count) => {
+    if (typeof count !== 'number' || !Number.isInteger(count)) return false;
+    const seconds = Math.floor(count / perSecond);
+    if (count < 0 || seconds >= SECONDS_PER_DAY) return false;
+    batch.data.reserve(IsoLength.Clock + 1 + digits);
+    const { bytes, length: at } = batch.data;
+    writeClock(bytes, at, seconds | 0);
+    const fraction = count - seconds * perSecond;
+    return batch.setAppended(cell, putFraction(bytes, at + IsoLength.Clock, fraction, digits));
   };
 }
 
@@ -49,6 +66,7 @@ export function timeType(digits: FractionDigits): ScalarType {
     sqlType: 'TIME',
     avro: { type: digits === 3 ? 'int' : 'long', logicalType: `time-${UNIT_NAMES[digits]}` },
     scale: digits,
+    quickSetter: timeSetter(digits),
     quickReader: () => quickTime(digits),
     fromText,
     fromValue(value) {
