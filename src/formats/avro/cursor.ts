@@ -31,21 +31,13 @@ export class Cursor {
 
   /** A number if it is safe as one. */
   long(): number | bigint {
-    const { bytes } = this.data;
-    const start = this.at;
-    if (start >= this.end) return this.fail(true);
-    const first = bytes[start]!;
-    // The sign is the lowest bit. The rest is kept halved, which is exact for all safe integers.
-    let half = (first & 0x7f) >> 1;
-    let at = start + 1;
-    for (let byte = first, scale = 64; byte >= 0x80; scale *= 128) {
-      if (at >= this.end || at - start >= LONGEST_VARINT) return this.fail(at >= this.end);
-      byte = bytes[at++]!;
-      half += (byte & 0x7f) * scale;
-    }
-    this.at = at;
-    if (half >= Number.MAX_SAFE_INTEGER) return this.exactLong(start, at);
-    return (first & 1) === 0 ? half : -half - 1;
+    const { at } = this;
+    if (at >= this.end) return this.fail(true);
+    const first = this.data.bytes[at]!;
+    if (first >= 0x80) return this.longer(first);
+    this.at = at + 1;
+    // The sign is the lowest bit.
+    return (first >> 1) ^ -(first & 1);
   }
 
   /** A length or an index, which is at most `most`. */
@@ -87,14 +79,26 @@ export class Cursor {
     return text;
   }
 
-  private exactLong(start: number, end: number): number | bigint {
+  private longer(first: number): number | bigint {
     const { bytes } = this.data;
-    const part = (from: number, to: number): bigint => {
-      let total = 0;
-      for (let at = to - 1; at >= from; at--) total = total * 128 + (bytes[at]! & 0x7f);
-      return BigInt(total);
-    };
-    const zigzag = (part(start + 4, end) << 28n) | part(start, start + 4);
-    return zigzag >> 64n === 0n ? (zigzag >> 1n) ^ -(zigzag & 1n) : this.fail();
+    const start = this.at;
+    const limit = Math.min(this.end, start + LONGEST_VARINT);
+    // Without its sign, in two parts that stay small integers for all but the longest.
+    let low = (first & 0x7f) >> 1;
+    let high = 0;
+    let at = start + 1;
+    let byte = first;
+    for (let shift = 6; byte >= 0x80 && shift < 27 && at < limit; shift += 7)
+      low |= ((byte = bytes[at++]!) & 0x7f) << shift;
+    for (let scale = 1; byte >= 0x80; scale *= 128) {
+      if (at >= limit) return this.fail(at >= this.end);
+      high += ((byte = bytes[at++]!) & 0x7f) * scale;
+    }
+    this.at = at;
+    const sign = first & 1;
+    if (high === 0) return low ^ -sign;
+    const half = high * 2 ** 27 + low;
+    if (half < Number.MAX_SAFE_INTEGER) return sign === 0 ? half : -half - 1;
+    return high < 2 ** 36 ? ((BigInt(high) << 27n) | BigInt(low)) ^ BigInt(-sign | 0) : this.fail();
   }
 }
