@@ -109,13 +109,17 @@ export class Batch {
     const { data } = this;
     const start = data.length;
     data.appendText(canonical);
-    data.bytes[data.length] = 0;
-    const isPlain =
-      type.kind === 'double' || type.kind === 'float'
-        ? !NOT_PLAIN_DIGITS.test(canonical)
-        : skipPlainText(data.view, start, QUOTES) === data.length;
-    if (isPlain) this.setPlain(cell, start, data.length);
-    else this.setSpecial(cell, start, data.length);
+    if (type.kind !== 'double' && type.kind !== 'float') this.setToRest(cell, start);
+    else if (NOT_PLAIN_DIGITS.test(canonical)) this.setSpecial(cell, start, data.length);
+    else this.setPlain(cell, start, data.length);
+  }
+
+  /** Sets the cell to the text from `start` to the end of the data. */
+  setToRest(cell: number, start: number): void {
+    const { bytes, view, length } = this.data;
+    bytes[length] = 0;
+    if (skipPlainText(view, start, QUOTES) === length) this.setPlain(cell, start, length);
+    else this.setSpecial(cell, start, length);
   }
 
   /** Adds a copy of a row of another batch of the same table. */

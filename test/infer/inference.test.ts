@@ -424,6 +424,12 @@ describe('later runs', () => {
     ]);
   });
 
+  test('widen a float for an object whose number it would round', async () => {
+    const first = avroFile(schemaOf({ id: 'int', a: 'float' }), [{ id: 1, a: 0.5 }]);
+    const { objects } = await after({}, first, [{ id: 1, a: 0.123456789012 }]);
+    expect(await objects('a')).toEqual(['"0.123456789012e0"^^xsd:double']);
+  });
+
   test('refuse a change of structure, until a rebuild', async () => {
     const { run } = await after({}, [{ id: 1, at: 'Oslo' }]);
     expect(errorOf(await run([{ id: 1, at: { x: 1 } }]))).toMatchObject({

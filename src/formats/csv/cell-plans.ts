@@ -4,6 +4,7 @@ import type { Column, Table } from '../../model/table.js';
 import type { Spelling } from '../../model/values/spelling.js';
 import { type QuickReader, Refusal } from '../../model/values/value-type.js';
 import type { Layout } from './find-layout.js';
+import { respelledReader, type SpanReader } from './respelled-cell.js';
 
 /** What to do with the cell at one position of each record, decided once for a file. */
 export interface CellPlan {
@@ -14,6 +15,7 @@ export interface CellPlan {
   readonly readBare: QuickReader;
   /** Starts after the opening quote. */
   readonly readQuoted: QuickReader;
+  readonly readRespelled: SpanReader | undefined;
   /** Text of up to this many bytes is taken as it stands. It is -1 for any other type. */
   readonly textBytes: number;
   readonly emptySize: number;
@@ -56,6 +58,7 @@ export function planCells(
     target: number,
     quick: QuickReader | undefined,
     textBytes: number,
+    readRespelled?: SpanReader,
   ): CellPlan => {
     const isRequired = column?.nullable === false;
     const isString = column?.type.kind === 'string';
@@ -64,6 +67,7 @@ export function planCells(
       target,
       readBare: quick ?? quickText(delimiter, textBytes),
       readQuoted: quick ?? quickText(Byte.Quote, textBytes),
+      readRespelled,
       textBytes,
       emptySize: isRequired && isString ? 0 : Size.Null,
       isRequired: isRequired && !isString,
@@ -79,7 +83,8 @@ export function planCells(
       return plan(column, target, undefined, -1);
     if (type.kind === 'string')
       return plan(column, target, undefined, Math.min(type.maxLength ?? ANY_LENGTH, ANY_LENGTH));
-    return plan(column, target, isSafeDelimiter ? type.quickReader?.(spelling) : undefined, -1);
+    const quick = isSafeDelimiter ? type.quickReader?.(spelling) : undefined;
+    return plan(column, target, quick, -1, respelledReader(type, spelling, isInferred));
   });
   return [...plans, plan(undefined, columns.length, undefined, -1)];
 }

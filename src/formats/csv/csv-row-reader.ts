@@ -133,7 +133,8 @@ export class CsvRowReader implements RowReader {
     }
     if (start === end) this.setEmpty(plan, cell);
     else if (column === undefined) this.skip(plan);
-    else if (!this.takeText(plan, cell)) this.convert(plan, column, cell);
+    else if (!this.takeText(plan, cell) && !plan.readRespelled?.(this.batch, start, end, cell))
+      this.convert(plan, column, cell);
     return scanner.next;
   }
 

@@ -7,6 +7,12 @@ export function isSpace(byte: number): boolean {
   return byte === Byte.Space || byte === Byte.LineFeed || byte === Byte.Return || byte === Byte.Tab;
 }
 
+export function skipSpace(bytes: Uint8Array, from: number, crossesLines: boolean): number {
+  let at = from;
+  while (isSpace(bytes[at]!) && (crossesLines || !isLineBreak(bytes[at]!))) at++;
+  return at;
+}
+
 /** The position after the string that opens at `start`, or -1 if it does not close before `limit`. */
 function skipString({ bytes, view }: ByteBuffer, start: number, limit: number): number {
   for (let at = start + 1; at < limit; at += bytes[at] === Byte.Backslash ? 2 : 1) {

@@ -1,73 +1,21 @@
-import { Byte, repeatedByte, skipPlainText, toBytes } from '../../base/bytes.js';
+import { Byte, repeatedByte, skipPlainText } from '../../base/bytes.js';
 import type { Batch } from '../../model/batch.js';
 import { parseJson } from '../../model/values/parse-json.js';
-import { STANDARD_SPELLING } from '../../model/values/spelling.js';
-import { type QuickReader, Refusal, type Slot } from '../../model/values/value-type.js';
+import { Refusal, type Slot } from '../../model/values/value-type.js';
 import { buildTable } from '../../table/build-table.js';
 import type { RecordFiller } from '../objects/record-filler.js';
-import type { MemberPlan, RecordPlan } from '../objects/record-plan.js';
 import { ElementReader, elementTable } from './element-reader.js';
-import { skipValue } from './json-bytes.js';
+import { skipSpace, skipValue } from './json-bytes.js';
+import { appendUnescaped } from './json-strings.js';
+import { isKeyAt, type KeyPlan, type ObjectPlan, planKey, planObject } from './key-plans.js';
+import { skipValidValue } from './skip-valid-value.js';
 
 const QUOTES = repeatedByte(Byte.Quote);
-const BARE_KINDS = ['integer', 'decimal', 'float', 'double', 'boolean'];
+/** Objects whose keys are data, such as ids, would otherwise fill the memory. */
+const MOST_UNKNOWN_KEYS_KEPT = 1000;
 
 export const enum JsonWord {
   Null = 0x6c6c756e,
-}
-
-/** A member, with its key and colon as words to compare. */
-interface KeyPlan {
-  readonly member: MemberPlan;
-  readonly words: Int32Array;
-  readonly length: number;
-  readonly readBare: QuickReader | undefined;
-  readonly isBoolean: boolean;
-  /** Text of up to this many bytes is taken as it stands. It is -1 for any other type. */
-  readonly textBytes: number;
-  readonly inner: ObjectPlan | undefined;
-  /** For an array, once one has been met. Null if its elements have no table. */
-  elements: ElementReader | null | undefined;
-  /** The member that followed it last time. Objects in one file seldom differ in their order. */
-  next: KeyPlan | undefined;
-}
-
-interface ObjectPlan {
-  readonly record: RecordPlan;
-  readonly keys: readonly KeyPlan[];
-  first: KeyPlan | undefined;
-}
-
-function planObject(record: RecordPlan, isCanonical: boolean): ObjectPlan {
-  const keys = record.members.map((member): KeyPlan => {
-    const { field, column, inner } = member;
-    const key =
-      !isCanonical && field.label !== undefined && record.byKey.get(field.label) === member
-        ? field.label
-        : field.name;
-    const text = toBytes(`${JSON.stringify(key)}:`);
-    const view = new DataView(text.buffer, text.byteOffset);
-    // The last word overlaps the one before it, so that none reaches past the colon.
-    const words = Int32Array.from(
-      { length: text.length < 4 ? 0 : Math.ceil(text.length / 4) },
-      (_, word) => view.getInt32(Math.min(word * 4, text.length - 4), true),
-    );
-    const type = column?.type;
-    return {
-      member,
-      words,
-      length: text.length,
-      readBare:
-        type && BARE_KINDS.includes(type.kind) ? type.quickReader?.(STANDARD_SPELLING) : undefined,
-      isBoolean: type?.kind === 'boolean',
-      textBytes:
-        type?.kind === 'string' ? Math.min(type.maxLength ?? Infinity, 2 ** 30 - 1) | 0 : -1,
-      inner: inner && planObject(inner, isCanonical),
-      elements: undefined,
-      next: undefined,
-    };
-  });
-  return { record, keys, first: undefined };
 }
 
 function endsValue(byte: number): boolean {
@@ -77,15 +25,6 @@ function endsValue(byte: number): boolean {
     byte === Byte.CloseBracket ||
     byte <= Byte.Space
   );
-}
-
-function isKeyAt(view: DataView, at: number, { words, length }: KeyPlan, limit: number): boolean {
-  const last = words.length - 1;
-  if (last < 0 || at + length > limit) return false;
-  let differences = view.getInt32(at + length - 4, true) ^ words[last]!;
-  for (let word = 0; word < last; word++)
-    differences |= view.getInt32(at + (word << 2), true) ^ words[word]!;
-  return differences === 0;
 }
 
 export interface ObjectPlace {
@@ -117,7 +56,7 @@ export class ObjectReader {
   ) {
     this.batch = filler.batch;
     this.crossesLines = place.crossesLines;
-    this.plan = planObject(filler.plan, place.isCanonical);
+    this.plan = planObject(filler.plan, place.isCanonical, filler.isInferred);
   }
 
   /** Fills the next row, which the caller may then count. Returns the position after the object, or -1. */
@@ -133,17 +72,7 @@ export class ObjectReader {
   }
 
   skipSpace(from: number): number {
-    const { bytes } = this.batch.data;
-    let at = from;
-    for (let byte = bytes[at]!; byte <= Byte.Space; byte = bytes[++at]!) {
-      if (
-        byte !== Byte.Space &&
-        byte !== Byte.Tab &&
-        !(this.crossesLines && (byte === Byte.LineFeed || byte === Byte.Return))
-      )
-        break;
-    }
-    return at;
+    return skipSpace(this.batch.data.bytes, from, this.crossesLines);
   }
 
   private object(plan: ObjectPlan, start: number, firstCell: number): number {
@@ -162,19 +91,24 @@ export class ObjectReader {
         const name = data.bytes[at] === Byte.Quote ? this.parse(at) : undefined;
         at = this.skipSpace(Math.max(this.parsedEnd, 0));
         if (typeof name !== 'string' || data.bytes[at++] !== Byte.Colon) return -1;
-        key = plan.keys[plan.record.byKey.get(name)?.index ?? plan.keys.length];
+        key =
+          plan.keys[plan.record.byKey.get(name)?.index ?? plan.keys.length] ??
+          plan.unknown.get(name);
         if (key === undefined && filler.noteUnknown(plan.record, name)) return -1;
+        if (key === undefined && plan.unknown.size < MOST_UNKNOWN_KEYS_KEPT)
+          plan.unknown.set(name, (key = planKey(name)));
         if (previous === undefined) plan.first = key ?? plan.first;
         else previous.next = key ?? previous.next;
       }
       if (data.bytes[at]! <= Byte.Space) at = this.skipSpace(at);
-      if (key === undefined) {
-        at = this.parse(at) instanceof Refusal ? -1 : this.parsedEnd;
+      previous = key ?? previous;
+      if (key?.member === undefined) {
+        at = skipValidValue(data, at, limit, this.crossesLines) | 0;
+        if (at > limit) return -1;
       } else {
         if (key.member.metIn === filler.serial) return -1;
         key.member.metIn = filler.serial;
         met++;
-        previous = key;
         at = this.value(key, at, firstCell) | 0;
       }
       if (at < 0) return -1;
@@ -189,7 +123,8 @@ export class ObjectReader {
   private value(key: KeyPlan, at: number, firstCell: number): number {
     const { batch } = this;
     const { bytes, view } = batch.data;
-    const { member, readBare } = key;
+    const { readBare } = key;
+    const member = key.member!;
     const cell = (firstCell + member.first) | 0;
     const first = bytes[at]!;
     if (first === Byte.Quote) {
@@ -203,6 +138,9 @@ export class ObjectReader {
           batch.setPlain(cell, at + 1, end);
           return end + 1;
         }
+      } else if (key.textBytes >= 0) {
+        const next = this.escapedText(key, at, cell);
+        if (next >= 0) return next;
       }
     } else if (view.getInt32(at, true) === JsonWord.Null) {
       return this.filler.set(firstCell, member, null) ? -1 : at + 4;
@@ -223,10 +161,19 @@ export class ObjectReader {
       : this.parsedEnd;
   }
 
+  private escapedText({ textBytes }: KeyPlan, at: number, cell: number): number {
+    const { batch } = this;
+    const start = batch.data.length;
+    const end = appendUnescaped(batch.data, at, this.limit);
+    if (end < 0 || batch.data.length - start > textBytes) return -1;
+    batch.setToRest(cell, start);
+    return end;
+  }
+
   private array(key: KeyPlan, at: number, cell: number): number {
     const { batch, place } = this;
     const { data } = batch;
-    const { type } = key.member.column!;
+    const { type } = key.member!.column!;
     const end = skipValue(data, at, this.limit, this.crossesLines);
     if (end < 0 || type.kind !== 'array' || type.maxLength !== undefined) return -1;
     if (place.isCanonical) return (batch.setSpecial(cell, at, end), end);
@@ -257,6 +204,12 @@ export class ObjectReader {
   private parse(at: number): unknown {
     const { data } = this.batch;
     this.parsedEnd = skipValue(data, at, this.limit, this.crossesLines);
-    return parseJson(this.parsedEnd < 0 ? '' : data.text(at, this.parsedEnd));
+    if (this.parsedEnd < 0) return parseJson('');
+    const last = this.parsedEnd - 1;
+    const isPlainString =
+      data.bytes[at] === Byte.Quote &&
+      data.bytes[last] === Byte.Quote &&
+      skipPlainText(data.view, at + 1, QUOTES) === last;
+    return isPlainString ? data.text(at + 1, last) : parseJson(data.text(at, this.parsedEnd));
   }
 }

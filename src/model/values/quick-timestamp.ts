@@ -1,4 +1,4 @@
-import { Byte, copyWords } from '../../base/bytes.js';
+import { Byte, copyWords, skipDigits } from '../../base/bytes.js';
 import { FIRST_DAY, LAST_DAY, SECONDS_PER_DAY } from '../../base/calendar.js';
 import type { TimeZone } from '../../base/time-zone.js';
 import type { Batch } from '../batch.js';
@@ -15,7 +15,10 @@ import {
   writeClock,
   writeDate,
 } from './iso-bytes.js';
-import type { QuickReader, QuickSetter } from './value-type.js';
+import { readUnits } from './read-digits.js';
+import { isScalar, type QuickReader, type QuickSetter, type ValueType } from './value-type.js';
+
+const DIGITS_OF_SECONDS = 10;
 
 /** Sets the cell to a copy of the timestamp from `start` to `end`, moved to `seconds` of its day. */
 function setShifted(
@@ -119,5 +122,18 @@ export function timestampSetter(digits: FractionDigits): QuickSetter {
     const perSecond = isDate ? 1000 : unitsPerSecond;
     const seconds = Math.floor(count / perSecond);
     return setInstant(batch, cell, seconds, count - seconds * perSecond, isDate ? 3 : digits);
+  };
+}
+
+/** Reads a count since 1970 that falls from 2001 to 2286, which cannot be meant in another unit. */
+export function quickCount(type: ValueType): QuickReader | undefined {
+  if (!isScalar(type) || !type.kind.endsWith('timestamp')) return undefined;
+  const digits = DIGITS_OF_SECONDS + type.scale!;
+  const set = type.quickSetter!;
+  return (batch, at, cell) => {
+    const { data } = batch;
+    const end = skipDigits(data.view, at);
+    const isCount = end - at === digits && data.bytes[at] !== Byte.Zero && data.hasRoom(32);
+    return isCount && set(batch, cell, readUnits(data.bytes, at, end)) ? end : -1;
   };
 }
