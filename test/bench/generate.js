@@ -29,10 +29,11 @@ function* avroRecords(shape, rows) {
   for (const cells of rows) yield recordOf(shape, cells, Number);
 }
 
-const csv = (shape, rows) => [
-  inPieces(rows, `${shape.columns.map(([field]) => field)}\n`, (cells) => `${cells}\n`),
-];
-const json = (shape, cells) => JSON.stringify(recordOf(shape, cells));
+function csv({ columns, delimiter = ',' }, rows) {
+  const line = (cells) => `${cells.join(delimiter)}\n`;
+  return [inPieces(rows, line(columns.map(([field]) => field)), line)];
+}
+const json = (shape, cells) => (shape.toJson ?? JSON.stringify)(recordOf(shape, cells));
 
 /** For each extension, the streams that make a file of some rows. */
 const ENCODERS = {

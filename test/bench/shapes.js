@@ -42,6 +42,18 @@ function prose(random, words, separator = ' ') {
   return Array.from({ length: words }, () => pick(random, SCRIPTS)).join(separator);
 }
 
+const withComma = (cell) => (random) => cell(random).replace('.', ',');
+
+/** With keys that the schema does not want, and only ASCII, as Python writes it. */
+function asFromApi(record) {
+  const self = `https://example.org/readings/${record.idx}`;
+  const meta = { links: { self, next: null }, tags: ['raw', record.code], version: 3 };
+  return JSON.stringify({ type: 'reading', ...record, meta }).replace(
+    /[\u0080-\uffff]/g,
+    (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, '0')}`,
+  );
+}
+
 const LINES = {
   type: 'array',
   items: {
@@ -163,6 +175,24 @@ export const SHAPES = {
       magnitude: (random) => (1 + random() * 999).toExponential(2).toUpperCase().replace('+', '+0'),
     }),
   },
+  german: {
+    columns: changed({
+      magnitude: withComma(fixed(10, 3)),
+      latitude: withComma(fixed(90, 6)),
+      longitude: withComma(fixed(180, 6)),
+      ts: (random, row) =>
+        instant(random, row)
+          .toISOString()
+          .replace(/(\d+)-(\d+)-(\d+)T(.{8}).*/, '$3.$2.$1 $4'),
+    }),
+    delimiter: ';',
+    options: { decimalSeparator: ',', dateOrder: 'day-first' },
+  },
+  'api-json': {
+    columns: changed({ name: (random) => quoted(`"${prose(random, 3)}"`) }),
+    share: 0.25,
+    toJson: asFromApi,
+  },
   'string-key': {
     columns: changed({ code: (random, row) => `${code(random)} ${row}` }),
     key: ['code'],
@@ -194,6 +224,7 @@ export function definitionOf(shape) {
     entity: 'readings',
     schema: { type: 'record', name: 'reading', fields },
     rdf: { base: BASE, subject },
+    ...shape.options,
     ...(shape.dedupes && {
       strategy: 'incremental-dedupe',
       uniqueKeys: keyOf(shape).map((field) => `$.${field}`),

@@ -214,11 +214,11 @@ export const WORKLOADS = {
   ...Object.fromEntries(
     Object.entries(SHAPES)
       .filter(([shape, { dedupes }]) => shape !== 'main' && !dedupes)
-      .map(([shape, { share = 1, isNested }]) => [
+      .map(([shape, { share = 1, isNested, toJson }]) => [
         shape,
         {
           shape,
-          extension: isNested ? 'jsonl' : 'csv',
+          extension: isNested || toJson ? 'jsonl' : 'csv',
           rows: ROWS * share,
           runs: 3,
           entries: [ours, duckdb],

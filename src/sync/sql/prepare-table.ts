@@ -1,5 +1,5 @@
-import { ok } from 'neverthrow';
-import { quote, quoteAll } from '../../base/errors.js';
+import { ok, type Result } from 'neverthrow';
+import { type LakeError, quote, quoteAll } from '../../base/errors.js';
 import { type Outcome, steps } from '../../base/results.js';
 import type { Delivery } from '../../ports/destination.js';
 import {
@@ -9,8 +9,9 @@ import {
   createTable,
   hasPrimaryKey,
 } from '../../sql/ddl.js';
+import type { Names } from '../../sql/names.js';
 import { differencesOf, type Layout, mismatch } from '../../sql/table-differences.js';
-import type { SqlTable } from '../../sql/table-plan.js';
+import type { DeclaredColumn, SqlTable } from '../../sql/table-plan.js';
 import { notOwner } from '../errors.js';
 import type { Entry } from './commits-table.js';
 import type { Session } from './session.js';
@@ -46,6 +47,40 @@ function creation(table: SqlTable, session: Session): Pick<Preparation, 'before'
   };
 }
 
+/** Unless that would lose what the user has added. */
+function recreation(
+  table: SqlTable,
+  session: Session,
+  foreign: readonly string[],
+  isReferenced: boolean,
+): Result<Preparation, LakeError> {
+  if (foreign.length > 0 || isReferenced) {
+    const lost = isReferenced ? 'the foreign keys that refer to it' : `your ${quoteAll(foreign)}`;
+    return mismatch(table.name, [
+      `Its keys or types have changed, and making it anew would lose ${lost}. Drop those, or the table.`,
+    ]);
+  }
+  const { before, after } = creation(table, session);
+  const drop = `DROP TABLE ${session.names.table(table.name)}`;
+  return ok({ before: [drop, ...before], after, isDestructive: true });
+}
+
+function alterations(
+  table: SqlTable,
+  column: DeclaredColumn,
+  { isRetyped, keepsRows }: { isRetyped: boolean; keepsRows: boolean },
+  names: Names,
+): string[] {
+  const name = names.quote(column.name);
+  // The snapshot fills the column again. Only a key has to outlast that.
+  const isKey = table.key.some((part) => part.name === column.name);
+  const using = isKey ? `CAST(CAST(${name} AS TEXT) AS ${column.type})` : 'NULL';
+  return [
+    ...(!column.isRequired || (keepsRows && !isKey) ? ['DROP NOT NULL'] : []),
+    ...(isRetyped ? [`TYPE ${column.type} USING ${using}`] : []),
+  ].map((change) => `ALTER COLUMN ${name} ${change}`);
+}
+
 /** `entry` is whatever is recorded under the table's name. `isOwn` says whether the delivery's data set wrote it. */
 export function prepareTable(
   session: Session,
@@ -71,18 +106,8 @@ export function prepareTable(
       names.dialect,
     );
 
-    if (hasOtherKey || (altered.length > 0 && !driver.isServer)) {
-      if (foreign.length > 0 || isReferenced) {
-        const lost = isReferenced
-          ? 'the foreign keys that refer to it'
-          : `your ${quoteAll(foreign)}`;
-        return mismatch(table.name, [
-          `Its keys or types have changed, and making it anew would lose ${lost}. Drop those, or the table.`,
-        ]);
-      }
-      const { before, after } = creation(table, this);
-      return ok({ before: [`DROP TABLE ${sql}`, ...before], after, isDestructive: true });
-    }
+    if (hasOtherKey || (altered.length > 0 && !driver.isServer))
+      return recreation(table, this, foreign, isReferenced);
     const isRetyped = ({ name, type }: { name: string; type: string }): boolean =>
       found.some((one) => one.name === name && one.type !== type);
     const keepsRows =
@@ -93,16 +118,9 @@ export function prepareTable(
       ...added.map(
         (column) => `ADD COLUMN ${columnDefinition({ ...column, isRequired: false }, names)}`,
       ),
-      ...altered.flatMap((column) => {
-        const name = names.quote(column.name);
-        // The snapshot fills the column again. Only a key has to outlast that.
-        const isKey = table.key.some((part) => part.name === column.name);
-        const using = isKey ? `CAST(CAST(${name} AS TEXT) AS ${column.type})` : 'NULL';
-        return [
-          ...(!column.isRequired || (keepsRows && !isKey) ? ['DROP NOT NULL'] : []),
-          ...(isRetyped(column) ? [`TYPE ${column.type} USING ${using}`] : []),
-        ].map((change) => `ALTER COLUMN ${name} ${change}`);
-      }),
+      ...altered.flatMap((column) =>
+        alterations(table, column, { isRetyped: isRetyped(column), keepsRows }, names),
+      ),
     ].map((change) => `ALTER TABLE ${sql} ${change}`);
     const index =
       layout || found.some((column) => column.isInPrimaryKey) ? [] : indexOf(table, this);

@@ -45,13 +45,17 @@ const utc = job.shape === 'offsets' ? 'REPLACE (make_timestamp(epoch_us(ts)) AS 
 
 // Its parallel reader takes the quoted line breaks of this shape for rows, and fails.
 const parallel = job.shape !== 'line-breaks';
+const spelling =
+  job.shape === 'german'
+    ? `delim = ';', decimal_separator = ',', timestampformat = '%d.%m.%Y %H:%M:%S', `
+    : '';
 
 export function rowsIn(input) {
   if (input.endsWith('.parquet')) return `read_parquet('${input}')`;
   const layout = input.endsWith('.json') ? 'array' : 'newline_delimited';
   const reader = input.includes('.json')
     ? `read_json('${input}', format = '${layout}', `
-    : `read_csv('${input}', header = true, auto_detect = false, parallel = ${parallel}, quote = '"', escape = '"', `;
+    : `read_csv('${input}', header = true, auto_detect = false, parallel = ${parallel}, quote = '"', escape = '"', ${spelling}`;
   return `(SELECT * ${utc} FROM ${reader}columns = {${columns.join(', ')}}))`;
 }
 

@@ -51,7 +51,7 @@ const ROUTES = {
     ),
   modules: () =>
     runByHand(async (run, table, writer) => {
-      const reader = value(CsvReader.create(table));
+      const reader = value(CsvReader.create(table, shape.options));
       const parts = run.openParts();
       async function write(batches) {
         for (const batch of batches)
