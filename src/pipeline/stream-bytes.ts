@@ -1,10 +1,13 @@
-import { ok, type Result, ResultAsync } from 'neverthrow';
+import { err, ok, type Result, ResultAsync } from 'neverthrow';
+import { ByteBuffer } from '../base/byte-buffer.js';
 import { toBytes } from '../base/bytes.js';
 import { CHUNK_BYTES, type Chunks, inSmallerChunks } from '../base/chunks.js';
 import { fail, type LakeError, sourceFailed } from '../base/errors.js';
-import { type Outcome, repeat } from '../base/results.js';
+import type { Outcome } from '../base/results.js';
 import type { Interrupt } from '../work/interrupt.js';
 import type { Item, NextItem } from './open-source.js';
+
+const MOST_BYTES_AWAITED = 32 * 1024;
 
 export function awaitItem(next: NextItem, interrupt: Interrupt): Outcome<Item> {
   return interrupt.race(ResultAsync.fromThrowable(async () => next(), sourceFailed)());
@@ -25,7 +28,7 @@ export function startingWith(first: unknown, next: NextItem): NextItem {
 export class StreamBytes {
   readonly chunks: Chunks;
   bytesRead = 0;
-  private rest: Uint8Array = new Uint8Array();
+  private readonly held = new ByteBuffer();
   private halfCharacter = '';
   private isEnd = false;
   private items = 0;
@@ -37,16 +40,7 @@ export class StreamBytes {
     readonly isDecoded: boolean,
     interrupt: Interrupt,
   ) {
-    const refill = (): Outcome<void> =>
-      awaitItem(next, interrupt).andThen(({ done, value }) =>
-        done ? ok(void (this.isEnd = true)) : this.accept(value),
-      );
-    const whole: Chunks = () =>
-      repeat(refill, () => this.isEnd || this.rest.length > 0).map(() => {
-        const bytes = this.rest;
-        this.rest = new Uint8Array();
-        return this.isEnd ? undefined : bytes;
-      });
+    const whole: Chunks = () => interrupt.race(this.gather(next, interrupt));
     const small = inSmallerChunks(whole, CHUNK_BYTES);
     this.chunks = () => small().andTee((bytes) => (this.bytesRead += bytes?.length ?? 0));
   }
@@ -61,11 +55,34 @@ export class StreamBytes {
       : ok();
   }
 
-  private accept(value: unknown): Result<void, LakeError> {
-    if (value instanceof ArrayBuffer) return this.accept(new Uint8Array(value));
+  /** Joins small items, such as single lines. It waits for few at first, so that a slow stream's mistakes show soon. */
+  private async gather(
+    next: NextItem,
+    interrupt: Interrupt,
+  ): Promise<Result<Uint8Array | undefined, LakeError>> {
+    const { held } = this;
+    const wanted = Math.min(this.bytesRead / 8, MOST_BYTES_AWAITED);
+    held.length = 0;
+    while (!this.isEnd && held.length <= wanted && interrupt.check().isOk()) {
+      let item: Item;
+      try {
+        item = await next();
+      } catch (cause) {
+        return err(sourceFailed(cause));
+      }
+      if ((this.isEnd = item.done === true)) break;
+      const bytes = this.bytesOf(item.value);
+      if (bytes.isErr() || (held.length === 0 && bytes.value.length > wanted)) return bytes;
+      held.append(bytes.value);
+    }
+    return interrupt.check().map(() => (held.length > 0 ? held.filled() : undefined));
+  }
+
+  private bytesOf(value: unknown): Result<Uint8Array, LakeError> {
+    if (value instanceof ArrayBuffer) return this.bytesOf(new Uint8Array(value));
     const { isDecoded } = this;
     this.items++;
-    if (!isDecoded && value instanceof Uint8Array) return ok(void (this.rest = value));
+    if (!isDecoded && value instanceof Uint8Array) return ok(value);
     if (!isDecoded || typeof value !== 'string')
       return fail(
         'invalid-source',
@@ -75,9 +92,8 @@ export class StreamBytes {
     this.halfCharacter = /[\ud800-\udbff]/.test(text.slice(-1)) ? text.slice(-1) : '';
     const whole = this.halfCharacter ? text.slice(0, -1) : text;
     this.hasLineBreak ||= /[\r\n]/.test(whole);
-    this.rest = toBytes(whole);
     return whole.isWellFormed()
-      ? ok()
+      ? ok(toBytes(whole))
       : fail('invalid-encoding', 'The text has a lone surrogate, which UTF-8 cannot hold.');
   }
 }

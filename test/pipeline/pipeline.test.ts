@@ -262,6 +262,27 @@ describe('full-refresh-append', () => {
   });
 });
 
+describe('a stream of single lines', () => {
+  const lines = csvOf(items(3000)).split(/(?<=\n)/);
+
+  test('is read whole, although it reuses one buffer', async () => {
+    async function* inOneBuffer() {
+      const buffer = Buffer.alloc(100);
+      for (const line of lines) yield buffer.subarray(0, buffer.write(line));
+    }
+    expect(await recordsIn(inOneBuffer(), DEFINITION)).toEqual(items(3000));
+  });
+
+  test('shows an early mistake without waiting for more', async () => {
+    async function* stalling() {
+      yield* [...lines.slice(0, 3), 'three,x\n'];
+      await new Promise(() => {});
+    }
+    const pipeline = pipelineOn(await memoryStore(), { csv: { delimiter: ',' } });
+    expect(errorOf(await pipeline.run(stalling())).location.line).toBe(4);
+  });
+});
+
 describe('control', () => {
   test('a signal ends a run that waits for a stalled stream', async () => {
     const store = await memoryStore();
