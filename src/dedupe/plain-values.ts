@@ -80,7 +80,7 @@ const sameText = Result.fromThrowable((a: unknown, b: unknown) => keyText(a) ===
 export function isSameValue(a: unknown, b: unknown, depth = 0): boolean {
   if (typeof a !== 'object' || typeof b !== 'object' || a === null || b === null) {
     // An instance is restored as what its toJSON gave.
-    if (a && b && (typeof a === 'object' || typeof b === 'object'))
+    if ((a && typeof a === 'object') || (b && typeof b === 'object'))
       return sameText(a, b).unwrapOr(false);
     return a === b || Object.is(normalized(a) ?? null, normalized(b) ?? null);
   }

@@ -188,6 +188,21 @@ test('saves the values that JSON lacks', () => {
   );
 });
 
+test.each([0, '', false, 7])(
+  'an instance that is saved as %j is unchanged after a restore',
+  (form) => {
+    const record = {
+      id: 1,
+      price: new (class {
+        toJSON = () => form;
+      })(),
+    };
+    const deduper = create();
+    value(deduper.push([record]));
+    expect(value(reopened(deduper).push([record])).verdicts).toEqual(['unchanged']);
+  },
+);
+
 test('holds more keys than one Map can', () => {
   const map = new LargeMap(2);
   for (const key of [1, 2, 3, 4, 5]) map.add(key, key * 10);
