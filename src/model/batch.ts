@@ -65,12 +65,13 @@ export class Batch {
     this.width = table.columns.length;
   }
 
+  /** @internal */
   clear(): void {
     this.rowCount = 0;
     this.data.length = 0;
   }
 
-  /** Makes room for one more row and a spare cell after it, and returns its first cell. */
+  /** Makes room for one more row and a spare cell after it, and returns its first cell. @internal */
   openRow(position: number): number {
     const row = this.rowCount;
     if (row === this.positions.length) this.grow();
@@ -78,25 +79,29 @@ export class Batch {
     return row * this.width;
   }
 
+  /** @internal */
   set(cell: number, start: number, size: number): void {
     const { cells } = this;
     cells[cell << 1] = start;
     cells[(cell << 1) | 1] = size;
   }
 
+  /** @internal */
   setPlain(cell: number, start: number, end: number): void {
     this.set(cell, start, end - start);
   }
 
+  /** @internal */
   setSpecial(cell: number, start: number, end: number): void {
     this.set(cell, start, Size.Special - (end - start));
   }
 
+  /** @internal */
   setNull(cell: number): void {
     this.set(cell, 0, Size.Null);
   }
 
-  /** Sets the cell to plain text just written after the data, up to `end`, unless that is -1. */
+  /** Sets the cell to plain text just written after the data, up to `end`, unless that is -1. @internal */
   setAppended(cell: number, end: number): boolean {
     if (end < 0) return false;
     this.setPlain(cell, this.data.length, end);
@@ -104,7 +109,7 @@ export class Batch {
     return true;
   }
 
-  /** Appends canonical text of the given type, and sets the cell to it. */
+  /** Appends canonical text of the given type, and sets the cell to it. @internal */
   setText(cell: number, type: ValueType, canonical: string): void {
     const { data } = this;
     const start = data.length;
@@ -114,7 +119,7 @@ export class Batch {
     else this.setPlain(cell, start, data.length);
   }
 
-  /** Sets the cell to the text from `start` to the end of the data. */
+  /** Sets the cell to the text from `start` to the end of the data. @internal */
   setToRest(cell: number, start: number): void {
     const { bytes, view, length } = this.data;
     bytes[length] = 0;
@@ -122,7 +127,7 @@ export class Batch {
     else this.setSpecial(cell, start, length);
   }
 
-  /** Adds a copy of a row of another batch of the same table. */
+  /** Adds a copy of a row of another batch of the same table. @internal */
   appendRow(from: Batch, row: number, position: number): void {
     const { width } = this;
     const firstCell = this.openRow(position);
@@ -131,7 +136,7 @@ export class Batch {
     this.rowCount++;
   }
 
-  /** Sets a cell to a copy of another batch's. */
+  /** Sets a cell to a copy of another batch's. @internal */
   copyCell(cell: number, from: Batch, source: number): void {
     const { data } = this;
     this.set(cell, data.length, from.size(source));
@@ -142,7 +147,7 @@ export class Batch {
     data.length = copyWords(from.data.view, start, end, data.view, data.length);
   }
 
-  /** Adds a row of a batch that has the same table and buffer. */
+  /** Adds a row of a batch that has the same table and buffer. @internal */
   shareRow(from: Batch, row: number): void {
     const span = this.width << 1;
     const to = this.openRow(0) << 1;
@@ -152,7 +157,7 @@ export class Batch {
     this.rowCount++;
   }
 
-  /** The rows after them move up, so `origin` no longer knows them. */
+  /** The rows after them move up, so `origin` no longer knows them. @internal */
   dropRows(rows: ReadonlySet<number>): void {
     const span = this.width << 1;
     let kept = 0;
