@@ -217,7 +217,9 @@ export class AvroParser implements RangeParser, RowOrigin {
     records.reset(start, end);
     const record = decodeValue(wire, records);
     if (records.isBroken)
-      return malformedAvro('has a record that is damaged, or nested too deeply.').at(location);
+      return malformedAvro('has a record that is damaged, nested too deeply, or not UTF-8.').at(
+        location,
+      );
     const error = takeRecord(intake, record, this.passed);
     return error && intake.reject(error.at(location), () => ({ text: toJsonText(record) }));
   }
