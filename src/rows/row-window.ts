@@ -76,7 +76,7 @@ export class RowWindow {
     return sequenceAt(this.versions.data.bytes, this.versions.start(version));
   }
 
-  /** Loads the next part. The pacer has a turn after each segment. */
+  /** Loads the next part. The pacer has a turn after each segment, and after the spills. */
   next(pacer: Pacer): Outcome<void> {
     const { versions, span } = this;
     const origins = this.segments.map((_, origin) => origin);
@@ -87,6 +87,7 @@ export class RowWindow {
     versions.clear();
     return inTurn(origins.splice(this.probedCount), add)
       .andThen(() => this.addSpills())
+      .andThen(() => pacer.advance())
       .andThen(() => {
         const earliest = versions.count;
         const wanted = origins.length > 0 ? versions.sortedHashes() : undefined;

@@ -7,6 +7,7 @@ import type { FileStore } from '../../ports/file-store.js';
 import { LOCAL_FILES, REMOTE_FILES, STORED_FILES } from '../../ports/source.js';
 import { cancelled, Interrupt } from '../../work/interrupt.js';
 import { oneAtATime } from '../../work/one-at-a-time.js';
+import { nodeClock } from '../node/clock.js';
 import { type QueueOptions, queueRules } from './queue.js';
 import { TaskQueue, workerFailed } from './task-queue.js';
 
@@ -41,7 +42,10 @@ class ClusterSession implements Session {
     private readonly files: FileStore,
     private readonly folder: string,
   ) {
-    this.opening = attempt(() => new TaskQueue(options, files), workerFailed).andTee((queue) =>
+    // In a turn of its own, since BullMQ loads its Redis client for the first queue.
+    const open = (): Promise<TaskQueue> =>
+      nodeClock.pause().then(() => new TaskQueue(options, files));
+    this.opening = attempt(open, workerFailed).andTee((queue) =>
       this.watchWorkers(queue, options.waitMillis ?? DEFAULT_WAIT_MILLIS),
     );
   }

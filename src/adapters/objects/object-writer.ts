@@ -7,6 +7,8 @@ import { confirmed, request } from './requests.js';
 /** S3 takes up to 10,000 parts of at least 5 MiB, and Azure 50,000. Doubling them now and then lifts the limit to terabytes. */
 const PART_BYTES = 8 * 1024 * 1024;
 const PARTS_OF_ONE_SIZE = 1000;
+/** A larger one gets room for a whole part at once, since growing to it in steps stalls the host. */
+const SMALL_FILE_BYTES = 512 * 1024;
 
 /** Sends one part while the next fills. A small file takes a single request. */
 export class ObjectWriter implements FileWriter {
@@ -28,6 +30,8 @@ export class ObjectWriter implements FileWriter {
       for (let at = 0; at < bytes.length;) {
         // Some servers want all parts but the last to be of one size.
         const size = PART_BYTES * 2 ** Math.floor(this.parts / PARTS_OF_ONE_SIZE);
+        if (this.parts > 0 || this.filling.length >= SMALL_FILE_BYTES)
+          this.filling.reserve(size - this.filling.length);
         this.filling.append(bytes.subarray(at, (at += size - this.filling.length)));
         if (this.filling.length === size) await this.sendPart();
       }
