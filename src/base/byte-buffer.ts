@@ -1,4 +1,4 @@
-import { Byte, SLACK, toText, utf8Encoder } from './bytes.js';
+import { Byte, copyWords, SLACK, toText, utf8Encoder } from './bytes.js';
 
 const LONGEST_TEXT_COPIED_BY_HAND = 48;
 
@@ -36,6 +36,12 @@ export class ByteBuffer {
     this.reserve(bytes.length);
     this.bytes.set(bytes, this.length);
     this.length += bytes.length;
+  }
+
+  /** For short spans, where it is quicker than a subarray. */
+  appendSpan(source: DataView, start: number, end: number): void {
+    this.reserve(end - start);
+    this.length = copyWords(source, start, end, this.view, this.length);
   }
 
   appendText(text: string): void {

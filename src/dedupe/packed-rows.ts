@@ -1,5 +1,4 @@
 import type { ByteBuffer } from '../base/byte-buffer.js';
-import { copyWords } from '../base/bytes.js';
 import { type Batch, Size } from '../model/batch.js';
 
 // Rows on their way from a reader to a merge. A packed row is its hash, its length and kind, a mark for
@@ -38,16 +37,11 @@ export function packedKind(view: DataView, at: number): Kind {
   return view.getInt32(at + 4, true) & 3;
 }
 
-function appendSpan(source: DataView, start: number, end: number, out: ByteBuffer): void {
-  out.reserve(end - start);
-  out.length = copyWords(source, start, end, out.view, out.length);
-}
-
 function appendOther(batch: Batch, cell: number, out: ByteBuffer): void {
   out.reserve(4);
   out.view.setInt32(out.length, batch.size(cell), true);
   out.length += 4;
-  appendSpan(batch.data.view, batch.start(cell), batch.end(cell), out);
+  out.appendSpan(batch.data.view, batch.start(cell), batch.end(cell));
 }
 
 /** Returns how many bytes it added. */
@@ -80,7 +74,7 @@ export function packRow(
         break;
       }
     }
-    appendSpan(batch.data.view, start, end, out);
+    out.appendSpan(batch.data.view, start, end);
     if (cell < last && size >>> 0 > Mark.Longest) {
       out.bytes[mark++] = Mark.Other;
       appendOther(batch, cell++, out);

@@ -1,12 +1,5 @@
 import { ByteBuffer, grown } from '../base/byte-buffer.js';
-import {
-  Byte,
-  copyWords,
-  repeatedByte,
-  skipPlainText,
-  startsWith,
-  toBytes,
-} from '../base/bytes.js';
+import { Byte, repeatedByte, skipPlainText, startsWith, toBytes } from '../base/bytes.js';
 import { type ErrorLocation, LakeError } from '../base/errors.js';
 import type { Table } from './table.js';
 import type { Refusal, ValueType } from './values/value-type.js';
@@ -141,10 +134,7 @@ export class Batch {
     const { data } = this;
     this.set(cell, data.length, from.size(source));
     if (from.isNull(source)) return;
-    const start = from.start(source);
-    const end = from.end(source);
-    data.reserve(end - start);
-    data.length = copyWords(from.data.view, start, end, data.view, data.length);
+    data.appendSpan(from.data.view, from.start(source), from.end(source));
   }
 
   /** Adds a row of a batch that has the same table and buffer. @internal */

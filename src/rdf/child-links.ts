@@ -1,5 +1,5 @@
 import type { ByteBuffer } from '../base/byte-buffer.js';
-import { Byte, copyWords } from '../base/bytes.js';
+import { Byte } from '../base/bytes.js';
 import { Piece } from '../base/piece.js';
 import { LONGEST_NUMBER, putInteger } from '../model/values/digit-bytes.js';
 import { iriSafe } from './iri.js';
@@ -9,8 +9,7 @@ const COMMA = new Piece(',');
 
 /** Copies a term that is already in the output to its end. */
 export function repeatTerm(out: ByteBuffer, start: number, end: number): void {
-  out.reserve(end - start);
-  out.length = copyWords(out.view, start, end, out.view, out.length);
+  out.appendSpan(out.view, start, end);
 }
 
 export function appendInteger(out: ByteBuffer, value: number): void {

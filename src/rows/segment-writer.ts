@@ -1,6 +1,5 @@
 import { ok, okAsync, ResultAsync } from 'neverthrow';
 import { ByteBuffer } from '../base/byte-buffer.js';
-import { copyWords } from '../base/bytes.js';
 import { TRANSFER_BYTES } from '../base/chunks.js';
 import { type Outcome, steps } from '../base/results.js';
 import { AvroRowEncoder } from '../formats/stored-rows/encode-row.js';
@@ -59,10 +58,7 @@ export class SegmentWriter {
 
   /** Adds a row, envelope and all, that was stored under this same schema. */
   addStored(data: ByteBuffer, start: number): void {
-    const { rows } = this;
-    const end = endOfRow(data.view, start);
-    rows.reserve(end - start);
-    rows.length = copyWords(data.view, start, end, rows.view, rows.length);
+    this.rows.appendSpan(data.view, start, endOfRow(data.view, start));
   }
 
   /** Wait for it before adding more. */

@@ -2,9 +2,10 @@ import { Byte, repeatedByte, skipPlainText } from '../../base/bytes.js';
 import { Size } from '../../model/batch.js';
 import type { Column, Table } from '../../model/table.js';
 import type { Spelling } from '../../model/values/spelling.js';
-import { type QuickReader, Refusal } from '../../model/values/value-type.js';
+import { type QuickReader, Refusal, type SpanReader } from '../../model/values/value-type.js';
+import { collectionReader } from '../json/collection-reader.js';
 import type { Layout } from './find-layout.js';
-import { respelledReader, type SpanReader } from './respelled-cell.js';
+import { respelledReader } from './respelled-cell.js';
 
 /** What to do with the cell at one position of each record, decided once for a file. */
 export interface CellPlan {
@@ -15,7 +16,8 @@ export interface CellPlan {
   readonly readBare: QuickReader;
   /** Starts after the opening quote. */
   readonly readQuoted: QuickReader;
-  readonly readRespelled: SpanReader | undefined;
+  /** For a cell that those two left, once its quotes are off. */
+  readonly readContent: SpanReader | undefined;
   /** Text of up to this many bytes is taken as it stands. It is -1 for any other type. */
   readonly textBytes: number;
   readonly emptySize: number;
@@ -58,7 +60,7 @@ export function planCells(
     target: number,
     quick: QuickReader | undefined,
     textBytes: number,
-    readRespelled?: SpanReader,
+    readContent?: SpanReader,
   ): CellPlan => {
     const isRequired = column?.nullable === false;
     const isString = column?.type.kind === 'string';
@@ -67,7 +69,7 @@ export function planCells(
       target,
       readBare: quick ?? quickText(delimiter, textBytes),
       readQuoted: quick ?? quickText(Byte.Quote, textBytes),
-      readRespelled,
+      readContent,
       textBytes,
       emptySize: isRequired && isString ? 0 : Size.Null,
       isRequired: isRequired && !isString,
@@ -84,7 +86,10 @@ export function planCells(
     if (type.kind === 'string')
       return plan(column, target, undefined, Math.min(type.maxLength ?? ANY_LENGTH, ANY_LENGTH));
     const quick = isSafeDelimiter ? type.quickReader?.(spelling) : undefined;
-    return plan(column, target, quick, -1, respelledReader(type, spelling, isInferred));
+    const readContent =
+      respelledReader(type, spelling, isInferred) ??
+      collectionReader(type, { spelling, isInferred: false, depth: 0, isCanonical: false });
+    return plan(column, target, quick, -1, readContent);
   });
   return [...plans, plan(undefined, columns.length, undefined, -1)];
 }

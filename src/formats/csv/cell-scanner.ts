@@ -55,6 +55,21 @@ export class CellScanner {
     return this.hasDoubledQuotes ? text.replaceAll('""', '"') : text;
   }
 
+  /** Puts the content with single quotes after the data, and points at that. */
+  undoubleQuotes(): void {
+    const { data, start, end } = this;
+    data.reserve(end - start + 1);
+    const { bytes } = data;
+    let to = (this.start = data.length);
+    for (let from = start; from < end; from++)
+      if ((bytes[to++] = bytes[from]!) === Byte.Quote) from++;
+    this.end = to;
+    this.hasDoubledQuotes = false;
+    // A stop for any reader.
+    bytes[to] = Byte.LineFeed;
+    data.length = to + 1;
+  }
+
   private isPadding(byte: number | undefined): boolean {
     return (byte === Byte.Space || byte === Byte.Tab) && byte !== this.delimiter;
   }

@@ -119,6 +119,7 @@ export class CsvRowReader implements RowReader {
     const state = scanner.scan(at, limit);
     if (state === CellState.Open) return UNFINISHED;
     this.lines += scanner.lineBreaks;
+    if (scanner.hasDoubledQuotes) scanner.undoubleQuotes();
     const { start, end } = scanner;
     if (scanner.isQuoted || end > start) this.isBlank = false;
 
@@ -133,7 +134,7 @@ export class CsvRowReader implements RowReader {
     }
     if (start === end) this.setEmpty(plan, cell);
     else if (column === undefined) this.skip(plan);
-    else if (!this.takeText(plan, cell) && !plan.readRespelled?.(this.batch, start, end, cell))
+    else if (!this.takeText(plan, cell) && !plan.readContent?.(this.batch, start, end, cell))
       this.convert(plan, column, cell);
     return scanner.next;
   }
@@ -158,25 +159,14 @@ export class CsvRowReader implements RowReader {
   /** Sets a string cell without making a JavaScript string of it, if it is within its length. */
   private takeText({ textBytes }: CellPlan, cell: number): boolean {
     const { batch, scanner } = this;
-    const { data } = batch;
     const { start, end } = scanner;
     if (
       textBytes < 0 ||
-      (end - start > textBytes && countCodePoints(data.bytes, start, end) > textBytes)
+      (end - start > textBytes && countCodePoints(batch.data.bytes, start, end) > textBytes)
     )
       return false;
-    if (!scanner.hasDoubledQuotes) {
-      if (scanner.isPlain) batch.setPlain(cell, start, end);
-      else batch.setSpecial(cell, start, end);
-      return true;
-    }
-    data.reserve(end - start);
-    const { bytes, length: copy } = data;
-    let to = copy;
-    for (let from = start; from < end; from++)
-      if ((bytes[to++] = bytes[from]!) === Byte.Quote) from++;
-    data.length = to;
-    batch.setSpecial(cell, copy, to);
+    if (scanner.isPlain) batch.setPlain(cell, start, end);
+    else batch.setSpecial(cell, start, end);
     return true;
   }
 

@@ -1,13 +1,9 @@
 import { Byte } from '../../base/bytes.js';
-import type { Batch } from '../../model/batch.js';
 import { quickCount } from '../../model/values/quick-timestamp.js';
 import type { Spelling } from '../../model/values/spelling.js';
-import type { ValueType } from '../../model/values/value-type.js';
+import type { SpanReader, ValueType } from '../../model/values/value-type.js';
 import { dateRespeller, timestampRespeller } from './respell-date.js';
 import { numberRespeller, type Respell } from './respell-number.js';
-
-/** Sets a cell from text whose end is known. Returns false to leave it to `fromText`. */
-export type SpanReader = (batch: Batch, start: number, end: number, cell: number) => boolean;
 
 const LONGEST_RESPELLED = 64;
 

@@ -8,12 +8,17 @@ import { type Spelling, STANDARD_SPELLING } from '../../model/values/spelling.js
 import type { Slot } from '../../model/values/value-type.js';
 import { buildTable } from '../../table/build-table.js';
 import { RecordFiller } from '../objects/record-filler.js';
+import { sortedEntries } from './map-entries.js';
 import { JsonWord, ObjectReader } from './object-reader.js';
 import { type JsonWriter, memberWriter, recordWriter } from './row-to-json.js';
 
-const OPEN = new Piece('[');
+const NOTHING = new Piece('');
+const OPEN_ARRAY = new Piece('[');
+const CLOSE_ARRAY = new Piece(']');
+const OPEN_MAP = new Piece('{');
+const CLOSE_MAP = new Piece('}');
 const COMMA = new Piece(',');
-const CLOSE = new Piece(']');
+const COLON = new Piece(':');
 const NULL = new Piece('null');
 
 /** A table whose only column is an array's element. */
@@ -27,7 +32,7 @@ export function elementTable(name: string, colName: string, element: Slot): Tabl
 export interface ElementRules {
   readonly spelling: Spelling;
   readonly isInferred: boolean;
-  /** How many arrays lie around this one. */
+  /** How many arrays and maps lie around this one. */
   readonly depth: number;
   /** Whether the JSON is a cell's own, with every field under its name. */
   readonly isCanonical: boolean;
@@ -40,12 +45,14 @@ const CANONICAL: ElementRules = {
   isCanonical: true,
 };
 
-/** Reads the elements of a JSON array as rows of a batch of its own, without making objects of them. */
+/** Reads the elements of a JSON array or map as rows of a batch of its own, without making objects of them. */
 export class ElementReader {
   readonly batch: Batch;
   private readonly filler: RecordFiller;
   private readonly objects: ObjectReader;
   private writeJson: JsonWriter | undefined = undefined;
+  /** Of the element last read. */
+  private isNull = false;
 
   /** `table` is that of the element's record, or else an `elementTable`. */
   constructor(
@@ -64,8 +71,9 @@ export class ElementReader {
 
   /** Fills the batch from an array cell, each row at its element's position. Nulls give no row. */
   split(from: Batch, cell: number): Batch {
-    const isRead = this.each(from.data, from.start(cell), from.end(cell), (isNull) => {
-      if (!isNull) this.batch.rowCount++;
+    const limit = this.load(from.data, from.start(cell), from.end(cell));
+    const isRead = this.each(limit, () => {
+      if (!this.isNull) this.batch.rowCount++;
       return true;
     });
     if (!isRead) throw new Error('A checked array could not be read back.');
@@ -73,46 +81,76 @@ export class ElementReader {
   }
 
   /** Appends the canonical text of an array to `source`. Returns false to leave it to the complete path. */
-  appendCanonical(source: ByteBuffer, start: number, end: number, takesNull: boolean): boolean {
-    const { filler } = this;
-    const write = (this.writeJson ??= this.isRecord
-      ? recordWriter(filler, filler.plan)
-      : memberWriter(filler, filler.plan.members[0]!));
-    let before = OPEN;
-    const isRead = this.each(source, start, end, (isNull) => {
+  appendArray(source: ByteBuffer, start: number, end: number, takesNull: boolean): boolean {
+    let before = NOTHING;
+    const limit = this.load(source, start, end);
+    OPEN_ARRAY.appendTo(source);
+    const isRead = this.each(limit, () => {
       before.appendTo(source);
       before = COMMA;
-      if (isNull) NULL.appendTo(source);
-      else write(0, source);
-      return takesNull || !isNull;
+      return this.appendElement(source, takesNull);
     });
-    if (before === OPEN) OPEN.appendTo(source);
-    CLOSE.appendTo(source);
+    CLOSE_ARRAY.appendTo(source);
     return isRead;
   }
 
-  private each(
-    source: ByteBuffer,
-    start: number,
-    end: number,
-    take: (isNull: boolean) => boolean,
-  ): boolean {
-    const { batch, objects } = this;
-    const { data } = batch;
+  /** The same for a map. */
+  appendMap(source: ByteBuffer, start: number, end: number, takesNull: boolean): boolean {
+    const { data } = this.batch;
+    const limit = this.load(source, start, end);
+    const entries = sortedEntries(data, limit);
+    if (entries === undefined) return false;
+    OPEN_MAP.appendTo(source);
+    for (let index = 0; index < entries.length; index++) {
+      const entry = entries[index]!;
+      if (index > 0) COMMA.appendTo(source);
+      source.appendSpan(data.view, entry.keyStart - 1, entry.keyEnd + 1);
+      COLON.appendTo(source);
+      const isRead = this.readElement(entry.start, limit, index) === entry.end;
+      if (!isRead || !this.appendElement(source, takesNull)) return false;
+    }
+    CLOSE_MAP.appendTo(source);
+    return true;
+  }
+
+  /** Copies the JSON into the emptied batch, and returns its length. */
+  private load(source: ByteBuffer, start: number, end: number): number {
+    const { data } = this.batch;
     const limit = end - start;
-    batch.clear();
+    this.batch.clear();
     data.reserve(limit * 2 + 1);
     data.bytes[copyWords(source.view, start, end, data.view, 0)] = 0;
     data.length = limit + 1;
+    return limit;
+  }
+
+  /** Fills the next row, and sets `isNull`. Returns the position after the element, or -1. */
+  private readElement(at: number, limit: number, position: number): number {
+    const { objects } = this;
+    this.isNull = this.batch.data.view.getInt32(at, true) === JsonWord.Null;
+    if (this.isNull) return at + 4;
+    return this.isRecord
+      ? objects.read(at, limit, position)
+      : objects.readElement(at, limit, position);
+  }
+
+  private appendElement(out: ByteBuffer, takesNull: boolean): boolean {
+    if (this.isNull) return (NULL.appendTo(out), takesNull);
+    const { filler } = this;
+    this.writeJson ??= this.isRecord
+      ? recordWriter(filler, filler.plan)
+      : memberWriter(filler, filler.plan.members[0]!);
+    this.writeJson(0, out);
+    return true;
+  }
+
+  private each(limit: number, take: () => boolean): boolean {
+    const { objects } = this;
+    const { data } = this.batch;
     let at = objects.skipSpace(1);
     for (let position = 0, more = data.bytes[at] !== Byte.CloseBracket; more; position++) {
-      const isNull = data.view.getInt32(at, true) === JsonWord.Null;
-      at = isNull
-        ? at + 4
-        : this.isRecord
-          ? objects.read(at, limit, position)
-          : objects.readElement(at, limit, position);
-      if (at < 0 || !take(isNull)) return false;
+      at = this.readElement(at, limit, position);
+      if (at < 0 || !take()) return false;
       at = objects.skipSpace(at);
       more = data.bytes[at] === Byte.Comma;
       if (more) at = objects.skipSpace(at + 1);

@@ -1,9 +1,10 @@
 import { toBytes } from '../../base/bytes.js';
 import { quickCount } from '../../model/values/quick-timestamp.js';
 import { STANDARD_SPELLING } from '../../model/values/spelling.js';
-import type { QuickReader, ValueType } from '../../model/values/value-type.js';
+import type { QuickReader, SpanReader, ValueType } from '../../model/values/value-type.js';
 import type { MemberPlan, RecordPlan } from '../objects/record-plan.js';
-import type { ElementReader } from './element-reader.js';
+import { collectionReader } from './collection-reader.js';
+import type { ElementRules } from './element-reader.js';
 
 const BARE_KINDS = ['integer', 'decimal', 'float', 'double', 'boolean'];
 
@@ -18,8 +19,7 @@ export interface KeyPlan {
   /** Text of up to this many bytes is taken as it stands. It is -1 for any other type. */
   readonly textBytes: number;
   readonly inner: ObjectPlan | undefined;
-  /** For an array, once one has been met. Null if its elements have no table. */
-  elements: ElementReader | null | undefined;
+  readonly readCollection: SpanReader | undefined;
   /** The key that followed it last time. Objects in one file seldom differ in their order. */
   next: KeyPlan | undefined;
 }
@@ -32,11 +32,12 @@ export interface ObjectPlan {
   first: KeyPlan | undefined;
 }
 
+type ValueReaders = Partial<Pick<KeyPlan, 'readBare' | 'inner' | 'readCollection'>>;
+
 export function planKey(
   key: string,
   member?: MemberPlan,
-  readBare?: QuickReader,
-  inner?: ObjectPlan,
+  { readBare, inner, readCollection }: ValueReaders = {},
 ): KeyPlan {
   const text = toBytes(`${JSON.stringify(key)}:`);
   const view = new DataView(text.buffer, text.byteOffset);
@@ -54,7 +55,7 @@ export function planKey(
     isBoolean: type?.kind === 'boolean',
     textBytes: type?.kind === 'string' ? Math.min(type.maxLength ?? Infinity, 2 ** 30 - 1) | 0 : -1,
     inner,
-    elements: undefined,
+    readCollection,
     next: undefined,
   };
 }
@@ -64,23 +65,19 @@ function bareReader(type: ValueType, isInferred: boolean): QuickReader | undefin
   return isInferred ? undefined : quickCount(type);
 }
 
-export function planObject(
-  record: RecordPlan,
-  isCanonical: boolean,
-  isInferred: boolean,
-): ObjectPlan {
+export function planObject(record: RecordPlan, rules: ElementRules): ObjectPlan {
+  const { isCanonical, isInferred } = rules;
   const keys = record.members.map((member) => {
     const { field, column, inner } = member;
     const key =
       !isCanonical && field.label !== undefined && record.byKey.get(field.label) === member
         ? field.label
         : field.name;
-    return planKey(
-      key,
-      member,
-      column && bareReader(column.type, isInferred),
-      inner && planObject(inner, isCanonical, isInferred),
-    );
+    return planKey(key, member, {
+      readBare: column && bareReader(column.type, isInferred),
+      inner: inner && planObject(inner, rules),
+      readCollection: column && collectionReader(column.type, rules),
+    });
   });
   return { record, keys, unknown: new Map(), first: undefined };
 }

@@ -1,18 +1,14 @@
 import { Byte, repeatedByte, skipPlainText } from '../../base/bytes.js';
 import type { Batch } from '../../model/batch.js';
 import { parseJson } from '../../model/values/parse-json.js';
-import { Refusal, type Slot } from '../../model/values/value-type.js';
-import { buildTable } from '../../table/build-table.js';
-import type { RecordFiller } from '../objects/record-filler.js';
-import { ElementReader, elementTable } from './element-reader.js';
+import { Refusal } from '../../model/values/value-type.js';
+import { MOST_UNKNOWN_KEYS, type RecordFiller } from '../objects/record-filler.js';
 import { skipSpace, skipValue } from './json-bytes.js';
 import { appendUnescaped } from './json-strings.js';
 import { isKeyAt, type KeyPlan, type ObjectPlan, planKey, planObject } from './key-plans.js';
 import { skipValidValue } from './skip-valid-value.js';
 
 const QUOTES = repeatedByte(Byte.Quote);
-/** Objects whose keys are data, such as ids, would otherwise fill the memory. */
-const MOST_UNKNOWN_KEYS_KEPT = 1000;
 
 export const enum JsonWord {
   Null = 0x6c6c756e,
@@ -30,14 +26,11 @@ function endsValue(byte: number): boolean {
 export interface ObjectPlace {
   /** Whether an object may take several lines. */
   readonly crossesLines: boolean;
-  /** How many arrays of the record lie around it. */
+  /** How many arrays and maps of the record lie around it. */
   readonly depth: number;
   /** Whether the JSON is a cell's own, and so needs no checking. */
   readonly isCanonical: boolean;
 }
-
-/** Each level of arrays copies its text once more, so deeper ones take the complete path. */
-const DEEPEST_QUICK_ARRAY = 4;
 
 /**
  * Reads a JSON object from a batch's own bytes straight into a row. It gives up at anything wrong,
@@ -52,11 +45,12 @@ export class ObjectReader {
 
   constructor(
     private readonly filler: RecordFiller,
-    private readonly place: ObjectPlace,
+    { crossesLines, depth, isCanonical }: ObjectPlace,
   ) {
     this.batch = filler.batch;
-    this.crossesLines = place.crossesLines;
-    this.plan = planObject(filler.plan, place.isCanonical, filler.isInferred);
+    const { spelling, isInferred } = filler;
+    this.crossesLines = crossesLines;
+    this.plan = planObject(filler.plan, { spelling, isInferred, depth, isCanonical });
   }
 
   /** Fills the next row, which the caller may then count. Returns the position after the object, or -1. */
@@ -95,7 +89,7 @@ export class ObjectReader {
           plan.keys[plan.record.byKey.get(name)?.index ?? plan.keys.length] ??
           plan.unknown.get(name);
         if (key === undefined && filler.noteUnknown(plan.record, name)) return -1;
-        if (key === undefined && plan.unknown.size < MOST_UNKNOWN_KEYS_KEPT)
+        if (key === undefined && plan.unknown.size < MOST_UNKNOWN_KEYS)
           plan.unknown.set(name, (key = planKey(name)));
         if (previous === undefined) plan.first = key ?? plan.first;
         else previous.next = key ?? previous.next;
@@ -151,9 +145,9 @@ export class ObjectReader {
       if (end >= 0 && isJson && endsValue(bytes[end]!)) return end;
     } else if (key.inner !== undefined) {
       return this.object(key.inner, at, firstCell);
-    } else if (first === Byte.OpenBracket) {
-      const end = this.array(key, at, cell);
-      if (end >= 0) return end;
+    } else if (key.readCollection !== undefined) {
+      const end = skipValue(batch.data, at, this.limit, this.crossesLines);
+      if (end >= 0 && key.readCollection(batch, at, end, cell)) return end;
     }
     const value = this.parse(at);
     return value instanceof Refusal || this.filler.set(firstCell, member, value)
@@ -168,36 +162,6 @@ export class ObjectReader {
     if (end < 0 || batch.data.length - start > textBytes) return -1;
     batch.setToRest(cell, start);
     return end;
-  }
-
-  private array(key: KeyPlan, at: number, cell: number): number {
-    const { batch, place } = this;
-    const { data } = batch;
-    const { type } = key.member!.column!;
-    const end = skipValue(data, at, this.limit, this.crossesLines);
-    if (end < 0 || type.kind !== 'array' || type.maxLength !== undefined) return -1;
-    if (place.isCanonical) return (batch.setSpecial(cell, at, end), end);
-    if (key.elements === undefined) key.elements = this.elementReader(type.element);
-    const start = data.length;
-    if (!key.elements?.appendCanonical(data, at, end, type.element.nullable)) return -1;
-    batch.setSpecial(cell, start, data.length);
-    return end;
-  }
-
-  private elementReader(element: Slot): ElementReader | null {
-    const { spelling, isInferred } = this.filler;
-    const { type } = element;
-    const table =
-      type.kind === 'record'
-        ? buildTable('', type).unwrapOr(undefined)
-        : elementTable('element', 'element', element);
-    if (table === undefined || this.place.depth >= DEEPEST_QUICK_ARRAY) return null;
-    return new ElementReader(table, type.kind === 'record', {
-      spelling,
-      isInferred,
-      depth: this.place.depth,
-      isCanonical: false,
-    });
   }
 
   /** The value at `at`, or a Refusal. Sets `parsedEnd`. */

@@ -1,5 +1,4 @@
 import type { ByteBuffer } from '../../base/byte-buffer.js';
-import { copyWords } from '../../base/bytes.js';
 import { appendEscaped } from '../../base/escape.js';
 import { Piece } from '../../base/piece.js';
 import type { Batch } from '../../model/batch.js';
@@ -30,12 +29,8 @@ function cellWriter(batch: Batch, column: number, type: ValueType): JsonWriter {
     if (kind === 'union' || (isBare && !isNested && !isPlain))
       return out.appendText(type.toJson(batch.data.text(start, end)));
     before.appendTo(out);
-    if (isPlain || isNested) {
-      out.reserve(end - start);
-      out.length = copyWords(batch.data.view, start, end, out.view, out.length);
-    } else {
-      appendEscaped(batch.data, start, end, out);
-    }
+    if (isPlain || isNested) out.appendSpan(batch.data.view, start, end);
+    else appendEscaped(batch.data, start, end, out);
     after.appendTo(out);
   };
 }

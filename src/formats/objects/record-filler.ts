@@ -8,8 +8,8 @@ import { type Spelling, STANDARD_SPELLING } from '../../model/values/spelling.js
 import { expected, Refusal, showValue } from '../../model/values/value-type.js';
 import { type MemberPlan, planRecord, type RecordPlan } from './record-plan.js';
 
-/** Enough to show what is wrong, even if every record has keys of its own. */
-const MOST_UNKNOWN_KEYS = 1000;
+/** Enough to show what is wrong. Objects whose keys are data, such as ids, would otherwise fill the memory. */
+export const MOST_UNKNOWN_KEYS = 1000;
 
 function refuse({ column, name }: MemberPlan, refusal: Refusal, value?: unknown): LakeError {
   return badCell(

@@ -45,6 +45,9 @@ export type Canonical = string | Refusal;
  */
 export type QuickReader = (batch: Batch, at: number, cell: number) => number;
 
+/** The same for text whose end is known. It may grow the buffer. Returns false to leave it to `fromText`. */
+export type SpanReader = (batch: Batch, start: number, end: number, cell: number) => boolean;
+
 /** The same for a JavaScript value of the usual form. Returns false to leave it to `fromValue`. */
 export type QuickSetter = (batch: Batch, cell: number, value: unknown) => boolean;
 
