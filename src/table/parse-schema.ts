@@ -239,9 +239,12 @@ class SchemaParser {
     const field: Field = {
       ...slot,
       name,
-      aliases: [label, ...(Array.isArray(aliases) ? (aliases as unknown[]) : [])].filter(isText),
+      // An alias is only compared with keys, which in JSON may have a lone surrogate.
+      aliases: [label, ...(Array.isArray(aliases) ? (aliases as unknown[]) : [])].filter(
+        (alias) => typeof alias === 'string',
+      ),
       colName: isName(colName) ? colName : undefined,
-      label: isText(label) ? label : undefined,
+      label: typeof label === 'string' ? label.toWellFormed() : undefined,
       doc: isName(doc) ? doc : undefined,
       primaryKey: primaryKey === true,
       default: defaultOf(slot.type, node.default),

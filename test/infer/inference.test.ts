@@ -193,6 +193,12 @@ describe('files as people save them, with no schema', () => {
 });
 
 describe('JSON and objects', () => {
+  test('a key with a lone surrogate keeps its values', async () => {
+    expect(await recordsIn('{"\\ud83d":1,"a":[{"\\ud83d":2,"\\ud83e":3}]}')).toEqual([
+      { field_1: 1, a: [{ field_1: 2, field_2: 3 }] },
+    ]);
+  });
+
   test('types follow the values, and strings never become numbers', async () => {
     const text =
       '{"@id":"1","n":1,"big":12345678901234567890,"at":"2024-03-05T09:00:00Z","pos_x":1,"pos":{"x":1.5},"mixed":1,"tags":[]}\n{"mixed":"a","late":true}';
