@@ -31,6 +31,7 @@ export {
   Partitioner,
   type PartitionOptions,
 } from './partition/partitioner.js';
+export type { DateOrTimestamp } from './model/values/period.js';
 export type { BackfillRange } from './pipeline/backfill-range.js';
 export type { Strategy } from './pipeline/conversion.js';
 export type { CursorOptions } from './pipeline/cursor.js';

@@ -3,7 +3,13 @@ import * as v from 'valibot';
 import { LAST_DAY, MILLIS_PER_DAY, MILLIS_PER_HOUR } from '../base/calendar.js';
 import { fail, type LakeError } from '../base/errors.js';
 import { optionsOf, wholeNumber } from '../base/options.js';
-import { firstMillisOf, isDate, lastMillisOf } from '../model/values/period.js';
+import {
+  type DateOrTimestamp,
+  dateRule,
+  firstMillisOf,
+  isDate,
+  lastMillisOf,
+} from '../model/values/period.js';
 
 export interface CalendarStep {
   readonly months?: number;
@@ -14,13 +20,13 @@ export interface CalendarStep {
 /** Both ends are included. */
 export type BackfillRange =
   | { readonly from: number; readonly to: number; readonly step?: number }
-  | { readonly from: string; readonly to: string; readonly step?: CalendarStep };
+  | { readonly from: DateOrTimestamp; readonly to: DateOrTimestamp; readonly step?: CalendarStep };
 
 const MOST_STEPS = 100_000;
 
 const end = v.union(
-  [v.string(), v.pipe(v.number(), v.safeInteger())],
-  'must be a whole number, or the text of a date or a timestamp.',
+  [dateRule, v.pipe(v.number(), v.safeInteger())],
+  'must be a whole number, a date or a timestamp.',
 );
 const amount = v.optional(wholeNumber(1));
 const calendarStep = optionsOf<CalendarStep>({ months: amount, days: amount, hours: amount });
@@ -38,7 +44,11 @@ interface Scale {
 }
 
 /** Each point is counted from the start, so the 31st stays the 31st after a short month. */
-function calendarScale(from: string, to: string, step: CalendarStep): Result<Scale, LakeError> {
+function calendarScale(
+  from: DateOrTimestamp,
+  to: DateOrTimestamp,
+  step: CalendarStep,
+): Result<Scale, LakeError> {
   const { months = 0, days = 0, hours = 0 } = step;
   if (months + days + hours === 0)
     return fail('invalid-options', 'The step needs months, days or hours.');
@@ -61,7 +71,7 @@ function calendarScale(from: string, to: string, step: CalendarStep): Result<Sca
 }
 
 function scaleOf({ from, to, step }: BackfillRange): Result<Scale, LakeError> {
-  if (typeof from === 'string' && typeof to === 'string' && typeof step !== 'number')
+  if (typeof from !== 'number' && typeof to !== 'number' && typeof step !== 'number')
     return calendarScale(from, to, step ?? { days: 1 });
   if (typeof from === 'number' && typeof to === 'number' && typeof step !== 'object')
     return ok({ to, at: (index) => from + index * (step ?? 1), show: Number });
@@ -79,7 +89,7 @@ export function valuesOf(range: BackfillRange): Result<(string | number)[], Lake
       return fail('limit-exceeded', `The range has more than ${MOST_STEPS} steps.`);
     let count = 1;
     while (scale.at(count) <= scale.to) count++;
-    if (typeof range.from === 'string' && !(scale.at(count) <= (LAST_DAY + 1) * MILLIS_PER_DAY))
+    if (typeof range.from !== 'number' && !(scale.at(count) <= (LAST_DAY + 1) * MILLIS_PER_DAY))
       return fail('invalid-options', 'The last step ends after the year 9999.');
     return ok(Array.from({ length: count + 1 }, (_, index) => scale.show(scale.at(index))));
   });

@@ -1,6 +1,6 @@
 import * as v from 'valibot';
 import { callback, flag, optionsOf, signalRule as signal, wholeNumber } from '../base/options.js';
-import { dateRule } from '../raw/raw-zone.js';
+import { type DateOrTimestamp, dateRule } from '../model/values/period.js';
 import type { Progress } from '../work/progress.js';
 import type { Fix } from './replay.js';
 
@@ -23,7 +23,7 @@ export interface RunOptions extends WriteOptions {
   /** What an `incremental-drop-and-load` run replaces, such as a day. */
   readonly slice?: string;
   /** The date under which the input is landed in Raw. By default it is when the run starts. */
-  readonly rawDate?: string | Date;
+  readonly rawDate?: DateOrTimestamp;
 }
 
 export interface BackfillOptions extends Omit<
@@ -66,7 +66,7 @@ export const runOptions = optionsOf<RunOptions>({
   reload: flag,
   runId: name,
   slice: name,
-  rawDate: dateRule,
+  rawDate: v.optional(dateRule),
 });
 export const backfillOptions = optionsOf<BackfillOptions>({
   ...writeRules,

@@ -4,7 +4,12 @@ import { MILLIS_PER_HOUR } from '../base/calendar.js';
 import { fail, type LakeError } from '../base/errors.js';
 import { checkOptions, flag, type OptionRules, optionsOf } from '../base/options.js';
 import { atOnce, inTurn, type Outcome, steps } from '../base/results.js';
-import { firstMillisOf, lastMillisOf } from '../model/values/period.js';
+import {
+  type DateOrTimestamp,
+  dateRule,
+  firstMillisOf,
+  lastMillisOf,
+} from '../model/values/period.js';
 import { Catalog } from '../store/catalog.js';
 import { readSealed, unlessMissing } from '../store/documents.js';
 import { type Landing, LANDING_RECORD, landingOf, withoutReplaced } from '../store/landing.js';
@@ -24,10 +29,10 @@ import {
 } from './raw-path.js';
 import type { Found } from './raw-source.js';
 
-/** Both ends are included. Each is a date, a timestamp or a Date. */
+/** Both ends are included. */
 export interface DateRange {
-  readonly from?: string | Date;
-  readonly to?: string | Date;
+  readonly from?: DateOrTimestamp;
+  readonly to?: DateOrTimestamp;
 }
 
 export interface RawQuery extends RawName, DateRange {}
@@ -39,17 +44,14 @@ export interface ReadRawQuery extends RawQuery {
 
 export interface PruneRawOptions extends RawName {
   /** Without it, only what killed runs left is removed. */
-  readonly before?: string | Date;
+  readonly before?: DateOrTimestamp;
   readonly dryRun?: boolean;
 }
 
-export const dateRule = v.optional(
-  v.custom<string | Date>(
-    (date) => typeof date === 'string' || date instanceof Date,
-    'must be a Date, or the text of a date or a timestamp.',
-  ),
-);
-export const dateRangeRules: OptionRules<DateRange> = { from: dateRule, to: dateRule };
+export const dateRangeRules: OptionRules<DateRange> = {
+  from: v.optional(dateRule),
+  to: v.optional(dateRule),
+};
 
 const rawQuery = optionsOf<RawQuery>({ ...rawNameRules, ...dateRangeRules });
 const readQuery = optionsOf<ReadRawQuery>({
@@ -59,7 +61,7 @@ const readQuery = optionsOf<ReadRawQuery>({
 });
 const pruneOptions = optionsOf<PruneRawOptions>({
   ...rawNameRules,
-  before: dateRule,
+  before: v.optional(dateRule),
   dryRun: flag,
 });
 

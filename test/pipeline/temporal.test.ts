@@ -64,3 +64,14 @@ test('a restored deduper knows them again', () => {
   const restored = value(IncrementalDeduper.restore(value(deduper.save())));
   expect(value(restored.push([GIVEN])).verdicts).toEqual(['unchanged']);
 });
+
+test.each([
+  [PlainDate.from('2024-02-28'), GIVEN.day.subtract({ days: 5 }), ['2024-02-28', '2024-02-29']],
+  [GIVEN.zoned, GIVEN.instant, ['2024-03-05T09:30:00Z']],
+  [new Date('2024-03-05T09:30Z'), GIVEN.wall, ['2024-03-05T09:30:00Z']],
+])('a backfill runs from %s to %s', async (from, to, steps) => {
+  const asked = [];
+  const pipeline = pipelineOn(await memoryStore(), DEDUPE);
+  value(await pipeline.backfill({ from, to }, (step) => (asked.push(step), [{ id: 1 }])));
+  expect(asked).toEqual(steps);
+});
