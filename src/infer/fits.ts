@@ -110,3 +110,8 @@ export function valueFits(type: ValueType, value: unknown): boolean {
   const shape = emptyShape();
   return !observeValue(shape, value, 1) || fits(type, shape);
 }
+
+/** A quick setter changes no value of its type's own form, except that a float's rounds. */
+export function fitsIfSetQuickly(type: ValueType, value: unknown): boolean {
+  return type.kind !== 'float' && type.matches(value);
+}

@@ -107,17 +107,20 @@ export class Batch {
     const { data } = this;
     const start = data.length;
     data.appendText(canonical);
-    if (type.kind !== 'double' && type.kind !== 'float') this.setToRest(cell, start);
+    if (type.kind !== 'double' && type.kind !== 'float') this.setScanned(cell, start, data.length);
     else if (NOT_PLAIN_DIGITS.test(canonical)) this.setSpecial(cell, start, data.length);
     else this.setPlain(cell, start, data.length);
   }
 
-  /** Sets the cell to the text from `start` to the end of the data. @internal */
-  setToRest(cell: number, start: number): void {
-    const { bytes, view, length } = this.data;
-    bytes[length] = 0;
-    if (skipPlainText(view, start, QUOTES) === length) this.setPlain(cell, start, length);
-    else this.setSpecial(cell, start, length);
+  /** Sets the cell to text that may or may not be plain. @internal */
+  setScanned(cell: number, start: number, end: number): void {
+    const { bytes, view } = this.data;
+    // Borrows the byte after the text as a stop for the scan.
+    const borrowed = bytes[end]!;
+    bytes[end] = 0;
+    if (skipPlainText(view, start, QUOTES) === end) this.setPlain(cell, start, end);
+    else this.setSpecial(cell, start, end);
+    bytes[end] = borrowed;
   }
 
   /** Adds a copy of a row of another batch of the same table. @internal */

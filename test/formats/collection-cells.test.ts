@@ -1,9 +1,12 @@
+import { Readable } from 'node:stream';
 import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { collectionReader } from '../../src/formats/json/collection-reader.js';
 import { Batch } from '../../src/model/batch.js';
 import { STANDARD_SPELLING } from '../../src/model/values/spelling.js';
-import { decimal, logical, runs, tableOf } from '../support/helpers.js';
+import { decimal, logical, runs, tableOf, value } from '../support/helpers.js';
+import { collect } from '../support/key-model.js';
+import { memoryStore, pipelineOn } from '../support/pipelines.js';
 
 const one = (...texts) => fc.constantFrom(...texts);
 const mostly = (usual, other) => fc.oneof({ arbitrary: usual, weight: 12 }, other);
@@ -69,4 +72,20 @@ test.each([
     runs(1000),
   );
   expect(taken).toBeGreaterThan(50);
+});
+
+test.each([
+  ['JSON', (json) => `{"id":1,"kids":${json}}\n{"id":2,"kids":[]}\n`],
+  ['CSV', (json) => `id,kids\n1,"${json.replaceAll('"', '""')}"\n`],
+])('a recursive value in %s is refused, unless it can be read back', async (_, fileOf) => {
+  const kids = { name: 'kids', type: { type: 'array', items: 'node' } };
+  const schema = { type: 'record', name: 'node', fields: [{ name: 'id', type: 'int' }, kids] };
+  const pipeline = pipelineOn(await memoryStore(), { schema, keepRows: true });
+  const run = (generations) => {
+    const json = `${'[{"id":0,"kids":'.repeat(generations)}[]${'}]'.repeat(generations)}`;
+    return pipeline.run(Readable.from([fileOf(json)]));
+  };
+  expect((await run(100)).error.code).toBe('limit-exceeded');
+  value(await run(99));
+  expect(JSON.stringify(await collect(pipeline.rows())).match(/"id":0/g)).toHaveLength(99);
 });

@@ -3,6 +3,31 @@ import { isUtf8 } from '../../base/bytes.js';
 
 export const LONGEST_VARINT = 10;
 
+/** How a scalar lies in bytes. */
+export const enum Form {
+  Null,
+  Text,
+  Count,
+  Double,
+  Float,
+  Boolean,
+  Bytes,
+  Fixed,
+}
+
+/** By the name of a primitive type of Avro's, or `fixed`. */
+export const FORMS: Readonly<Record<string, Form>> = {
+  null: Form.Null,
+  string: Form.Text,
+  int: Form.Count,
+  long: Form.Count,
+  double: Form.Double,
+  float: Form.Float,
+  boolean: Form.Boolean,
+  bytes: Form.Bytes,
+  fixed: Form.Fixed,
+};
+
 /**
  * Reads Avro's binary forms. Whatever cannot be read sets `isBroken` and moves to the end, where
  * every count reads as zero, so that callers need to check only once.
@@ -77,6 +102,21 @@ export class Cursor {
     const text = this.data.text(start, end);
     if (text.includes('\ufffd') && !isUtf8(this.data.bytes.subarray(start, end))) this.fail();
     return text;
+  }
+
+  /** As Avro has it: a count for a time, a view of bytes for a decimal. `size` is that of a fixed. */
+  scalar(form: Form, size: number): unknown {
+    const { bytes, view } = this.data;
+    if (form === Form.Double) return view.getFloat64(this.skip(8), true);
+    if (form === Form.Count) return this.long();
+    if (form === Form.Boolean) {
+      const byte = bytes[this.skip(1)]!;
+      return byte > 1 ? this.fail() : byte === 1;
+    }
+    if (form === Form.Float) return view.getFloat32(this.skip(4), true);
+    if (form === Form.Bytes) return this.bytes();
+    if (form === Form.Fixed) return this.fixed(size);
+    return form === Form.Text ? this.text() : null;
   }
 
   private longer(first: number): number | bigint {

@@ -9,32 +9,6 @@ type WireScalar = Extract<WireType, { kind: 'scalar' }>;
 /** Items may take no bytes, so their number needs a bound of its own. */
 const MOST_EMPTY_ITEMS = 1_000_000;
 
-/** A scalar as Avro has it: a count for a time, bytes for a decimal. */
-export function decodeRaw({ base, size }: WireScalar, cursor: Cursor): unknown {
-  const { view } = cursor.data;
-  switch (base) {
-    case 'int':
-    case 'long':
-      return cursor.long();
-    case 'double':
-      return view.getFloat64(cursor.skip(8), true);
-    case 'float':
-      return view.getFloat32(cursor.skip(4), true);
-    case 'boolean': {
-      const byte = view.getUint8(cursor.skip(1));
-      return byte > 1 ? cursor.fail() : byte === 1;
-    }
-    case 'string':
-      return cursor.text();
-    case 'bytes':
-      return cursor.bytes().slice();
-    case 'fixed':
-      return cursor.fixed(size).slice();
-    default:
-      return null;
-  }
-}
-
 /** A logical value in a form that keeps its meaning in a column of another unit or scale. */
 function withMeaning({ type }: WireScalar, raw: unknown): unknown {
   const isFloat = type.kind === 'float' && Number.isFinite(raw);
@@ -60,8 +34,10 @@ export function decodeValue(wire: WireType, cursor: Cursor, depth = 0): unknown 
   if (cursor.isBroken || depth > MAX_NESTING * 2) return cursor.fail();
   const inner = (type: WireType): unknown => decodeValue(type, cursor, depth + 1);
   switch (wire.kind) {
-    case 'scalar':
-      return withMeaning(wire, decodeRaw(wire, cursor));
+    case 'scalar': {
+      const raw = cursor.scalar(wire.form, wire.size);
+      return withMeaning(wire, raw instanceof Uint8Array ? raw.slice() : raw);
+    }
     case 'enum':
       return wire.symbols[cursor.count(wire.symbols.length - 1)];
     case 'union':

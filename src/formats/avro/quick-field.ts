@@ -9,18 +9,8 @@ import {
 import type { Intake } from '../intake.js';
 import type { RecordFiller } from '../objects/record-filler.js';
 import type { MemberPlan } from '../objects/record-plan.js';
-import type { Cursor } from './cursor.js';
+import { type Cursor, Form } from './cursor.js';
 import type { WireType } from './wire-type.js';
-
-const enum Form {
-  Text,
-  Count,
-  Double,
-  Float,
-  Boolean,
-  Bytes,
-  Fixed,
-}
 
 /** How the usual values of a field become a cell, decided once. */
 export interface QuickField {
@@ -39,17 +29,6 @@ export interface QuickField {
   readonly read: QuickReader | undefined;
   readonly set: QuickSetter | undefined;
 }
-
-const FORMS: Partial<Record<string, Form>> = {
-  string: Form.Text,
-  int: Form.Count,
-  long: Form.Count,
-  double: Form.Double,
-  float: Form.Float,
-  boolean: Form.Boolean,
-  bytes: Form.Bytes,
-  fixed: Form.Fixed,
-};
 
 /** 1 for a byte that needs an escape, and 2 for one that is not ASCII. */
 const BYTE_KINDS = Uint8Array.from({ length: 256 }, (_, byte) =>
@@ -73,7 +52,7 @@ function isAlike(
 }
 
 function isNull(wire: WireType): boolean {
-  return wire.kind === 'scalar' && wire.base === 'null';
+  return wire.kind === 'scalar' && wire.form === Form.Null;
 }
 
 export function planQuickField(
@@ -86,8 +65,7 @@ export function planQuickField(
   const from = branches[1 - nullBranch] ?? wire;
   const to = column?.type;
   if (from.kind !== 'scalar' || to === undefined || !isScalar(to)) return undefined;
-  const form = FORMS[from.base];
-  if (form === undefined) return undefined;
+  const { form, size } = from;
   const isQuick =
     form === Form.Text
       ? (from.type.kind === 'string' || from.type.kind === to.kind) &&
@@ -102,7 +80,7 @@ export function planQuickField(
     nullTag: nullBranch < 0 || !field.nullable ? -1 : nullBranch * 2,
     times: 10 ** Math.max(shift, 0),
     over: 10 ** Math.max(-shift, 0),
-    size: from.size | 0,
+    size,
     textBytes: Math.min(to.maxLength ?? Infinity, MAX_BLOCK_BYTES) | 0,
     read: readText,
     set: to.quickSetter,
@@ -137,7 +115,6 @@ function readString(
 
 /** Undefined if the column's unit is too coarse for it. */
 function rescaled(count: number | bigint, { times, over }: QuickField): unknown {
-  if (times === over) return count;
   // A safe count that is no multiple never divides to a whole number.
   const near = typeof count === 'number' && (count * times) / over;
   if (Number.isSafeInteger(near)) return near;
@@ -159,15 +136,7 @@ export function readQuickField(
   const tag = valueTag < 0 ? valueTag : bytes[cursor.skip(1)]!;
   if (tag !== valueTag) return (batch.setNull(cell), tag === field.nullTag);
   if (form === Form.Text) return readString(field, cursor, cell, intake);
-  let value: unknown;
-  if (form === Form.Double) value = view.getFloat64(cursor.skip(8), true);
-  else if (form === Form.Float) value = view.getFloat32(cursor.skip(4), true);
-  else if (form === Form.Count) value = rescaled(cursor.long(), field);
-  else if (form === Form.Bytes) value = cursor.bytes();
-  else if (form === Form.Fixed) value = cursor.fixed(field.size);
-  else {
-    const byte = bytes[cursor.skip(1)]!;
-    value = byte > 1 ? undefined : byte === 1;
-  }
+  const raw = cursor.scalar(form, field.size);
+  const value = field.times === field.over ? raw : rescaled(raw as number | bigint, field);
   return field.set!(batch, cell, value);
 }

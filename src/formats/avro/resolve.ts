@@ -1,6 +1,7 @@
 import { fieldFor } from '../../model/values/record.js';
 import { branchesOf } from '../../model/values/union.js';
 import { isScalar, type RecordType, type ValueType } from '../../model/values/value-type.js';
+import { FORMS } from './cursor.js';
 import type { WireRecord, WireType } from './wire-type.js';
 
 /** The reader's field that is left over and has this name but for its case, as warehouses export names. */
@@ -35,7 +36,7 @@ export function resolve(file: WireRecord, reader: ValueType): WireRecord {
             : own === 'bytes'
               ? wanted('string')
               : undefined;
-        return other && isScalar(other) ? { ...wire, base: other.kind, type: other } : wire;
+        return other && isScalar(other) ? { ...wire, form: FORMS[other.kind]!, type: other } : wire;
       }
       case 'enum': {
         const { symbols = [], default: fallback } = (

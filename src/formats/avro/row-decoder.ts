@@ -2,7 +2,7 @@ import { isScalar } from '../../model/values/value-type.js';
 import type { Intake } from '../intake.js';
 import type { MemberPlan, RecordPlan } from '../objects/record-plan.js';
 import type { Cursor } from './cursor.js';
-import { decodeRaw, decodeValue } from './decode-value.js';
+import { decodeValue } from './decode-value.js';
 import { planQuickField, readQuickField } from './quick-field.js';
 import type { WireRecord, WireType } from './wire-type.js';
 
@@ -32,7 +32,7 @@ function memberDecoder(
   ) {
     // The column has the file's own type, so Avro's raw form means the same in both.
     return (firstCell) => {
-      const canonical = type.fromValue(decodeRaw(wire, cursor), filler.spelling, 0);
+      const canonical = type.fromValue(cursor.scalar(wire.form, wire.size), filler.spelling, 0);
       if (typeof canonical !== 'string') return false;
       filler.batch.setText(firstCell + member.first, type, canonical);
       return true;

@@ -2,12 +2,13 @@ import { fixedType } from '../../model/values/binary.js';
 import { isObject, type JsonObject } from '../../model/values/nested.js';
 import { Refusal, type ScalarType } from '../../model/values/value-type.js';
 import { PRIMITIVES, refineType } from '../../table/primitive-types.js';
+import { type Form, FORMS } from './cursor.js';
 
 /** A type as a file's schema lays it out in bytes. A table's types leave such things open. */
 export type WireType =
   | {
       readonly kind: 'scalar';
-      readonly base: string;
+      readonly form: Form;
       readonly size: number;
       readonly type: ScalarType;
     }
@@ -42,8 +43,8 @@ export function wireTypeOf(schema: object): WireRecord | undefined {
       const refined = refineType(base, type === 'int' ? { ...node, size: undefined } : node);
       return {
         kind: 'scalar',
-        base: type,
-        size: Number(size),
+        form: FORMS[type]!,
+        size: Number(size) | 0,
         type: refined instanceof Refusal ? base : refined,
       };
     };

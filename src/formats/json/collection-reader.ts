@@ -4,7 +4,7 @@ import { buildTable } from '../../table/build-table.js';
 import { ElementReader, type ElementRules, elementTable } from './element-reader.js';
 
 /** Each level of arrays and maps copies its text once more, so deeper ones take the complete path. */
-const DEEPEST = 4;
+const DEEPEST = 12;
 
 /** Null if the elements have no table. */
 function readerOf(element: Slot, rules: ElementRules): ElementReader | null {

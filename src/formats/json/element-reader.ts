@@ -32,7 +32,7 @@ export function elementTable(name: string, colName: string, element: Slot): Tabl
 export interface ElementRules {
   readonly spelling: Spelling;
   readonly isInferred: boolean;
-  /** How many arrays and maps lie around this one. */
+  /** At most how many levels of a cell's JSON lie around this array or map. */
   readonly depth: number;
   /** Whether the JSON is a cell's own, with every field under its name. */
   readonly isCanonical: boolean;
@@ -64,7 +64,10 @@ export class ElementReader {
     this.filler = new RecordFiller(this.batch, spelling, isInferred);
     this.objects = new ObjectReader(this.filler, {
       crossesLines: true,
-      depth: depth + 1,
+      // A cell's own JSON is known to be within the limit.
+      depth: isCanonical
+        ? 0
+        : depth + 1 + Math.max(0, ...table.columns.map(({ path }) => path.length)),
       isCanonical,
     });
   }

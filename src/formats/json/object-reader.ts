@@ -26,7 +26,7 @@ function endsValue(byte: number): boolean {
 export interface ObjectPlace {
   /** Whether an object may take several lines. */
   readonly crossesLines: boolean;
-  /** How many arrays and maps of the record lie around it. */
+  /** At most how many levels of a cell's JSON lie around its values. */
   readonly depth: number;
   /** Whether the JSON is a cell's own, and so needs no checking. */
   readonly isCanonical: boolean;
@@ -40,6 +40,7 @@ export class ObjectReader {
   private readonly batch: Batch;
   private readonly plan: ObjectPlan;
   private readonly crossesLines: boolean;
+  private readonly depth: number;
   private limit = 0;
   private parsedEnd = 0;
 
@@ -50,6 +51,7 @@ export class ObjectReader {
     this.batch = filler.batch;
     const { spelling, isInferred } = filler;
     this.crossesLines = crossesLines;
+    this.depth = depth;
     this.plan = planObject(filler.plan, { spelling, isInferred, depth, isCanonical });
   }
 
@@ -160,7 +162,7 @@ export class ObjectReader {
     const start = batch.data.length;
     const end = appendUnescaped(batch.data, at, this.limit);
     if (end < 0 || batch.data.length - start > textBytes) return -1;
-    batch.setToRest(cell, start);
+    batch.setScanned(cell, start, batch.data.length);
     return end;
   }
 
@@ -174,6 +176,8 @@ export class ObjectReader {
       data.bytes[at] === Byte.Quote &&
       data.bytes[last] === Byte.Quote &&
       skipPlainText(data.view, at + 1, QUOTES) === last;
-    return isPlainString ? data.text(at + 1, last) : parseJson(data.text(at, this.parsedEnd));
+    return isPlainString
+      ? data.text(at + 1, last)
+      : parseJson(data.text(at, this.parsedEnd), this.depth);
   }
 }

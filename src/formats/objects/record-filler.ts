@@ -1,6 +1,6 @@
 import { Byte } from '../../base/bytes.js';
 import { LakeError, quote } from '../../base/errors.js';
-import { outgrown, valueFits } from '../../infer/fits.js';
+import { fitsIfSetQuickly, outgrown, valueFits } from '../../infer/fits.js';
 import { badCell, type Batch } from '../../model/batch.js';
 import { isObject, type JsonObject, valueRequired } from '../../model/values/nested.js';
 import { memberOf } from '../../model/values/record.js';
@@ -69,8 +69,7 @@ export class RecordFiller {
     if (typeof value === 'string') {
       if (member.readText !== undefined && this.setByReader(member, cell, value)) return undefined;
     } else if (
-      // An inferred float has to widen for a number that it would round.
-      (!this.isInferred || (type.matches(value) && type.kind !== 'float')) &&
+      (!this.isInferred || fitsIfSetQuickly(type, value)) &&
       type.quickSetter?.(batch, cell, value)
     ) {
       return undefined;

@@ -1,13 +1,10 @@
 import type { ByteBuffer } from '../../base/byte-buffer.js';
-import { Byte, repeatedByte, skipPlainText } from '../../base/bytes.js';
 import type { Batch } from '../../model/batch.js';
 import type { Table } from '../../model/table.js';
 import { STANDARD_SPELLING } from '../../model/values/spelling.js';
 import { FIRST_TAG } from '../../model/values/union.js';
 import { Cursor } from '../avro/cursor.js';
 import { storedColumn, type StoredColumn, Wire } from './stored-columns.js';
-
-const QUOTES = repeatedByte(Byte.Quote);
 
 /** Turns what `AvroRowEncoder` wrote back into cells. The rows lie in the buffer of their batch. */
 export class AvroRowDecoder {
@@ -37,15 +34,7 @@ export class AvroRowDecoder {
 
   private setText(batch: Batch, cell: number): void {
     const { cursor } = this;
-    const { bytes, view } = batch.data;
-    const start = cursor.skip(cursor.long() as number);
-    const end = cursor.at;
-    // Borrows the byte after the text as a stop for the scan.
-    const borrowed = bytes[end]!;
-    bytes[end] = 0;
-    if (skipPlainText(view, start, QUOTES) === end) batch.setPlain(cell, start, end);
-    else batch.setSpecial(cell, start, end);
-    bytes[end] = borrowed;
+    batch.setScanned(cell, cursor.skip(cursor.long() as number), cursor.at);
   }
 
   private setBranch(batch: Batch, cell: number, { type }: StoredColumn): void {
@@ -53,14 +42,8 @@ export class AvroRowDecoder {
     batch.setText(cell, type, tag + this.cursor.text());
   }
 
-  private setValue(batch: Batch, cell: number, { wire, type }: StoredColumn): void {
-    const { cursor } = this;
-    const { view } = batch.data;
-    let value: unknown;
-    if (wire === Wire.Double) value = view.getFloat64(cursor.skip(8), true);
-    else if (wire === Wire.Boolean) value = view.getUint8(cursor.skip(1)) === 1;
-    else if (wire === Wire.Float) value = view.getFloat32(cursor.skip(4), true);
-    else value = wire === Wire.Decimal || wire === Wire.Bytes ? cursor.bytes() : cursor.long();
+  private setValue(batch: Batch, cell: number, { form, type }: StoredColumn): void {
+    const value = this.cursor.scalar(form, 0);
     if (type.quickSetter?.(batch, cell, value)) return;
     const canonical = type.fromValue(value, STANDARD_SPELLING, 0);
     // Only the blanks of a tombstone can be refused.

@@ -1,6 +1,7 @@
 import { isAvroName } from '../../infer/field-names.js';
 import type { Column, Table } from '../../model/table.js';
 import { isScalar, type ValueType } from '../../model/values/value-type.js';
+import { Form, FORMS } from '../avro/cursor.js';
 import { Envelope } from './envelope.js';
 
 // How a table's rows are kept in Avro. docs/stored-format.md describes it.
@@ -23,6 +24,7 @@ export const enum Wire {
 
 export interface StoredColumn {
   readonly wire: Wire;
+  readonly form: Form;
   /** Whether it is a union with null. */
   readonly isOptional: boolean;
   readonly type: ValueType;
@@ -51,7 +53,10 @@ export function storedColumn({ type, nullable }: Column): StoredColumn {
   const usual = WIRES[type.kind] ?? Wire.Text;
   // A long holds nanoseconds only from 1677 to 2262.
   const wire = usual === Wire.Timestamp && scale === 9 ? Wire.Text : usual;
-  return { wire, isOptional: nullable && wire !== Wire.Null, type, scale };
+  const isScalarForm = isScalar(type) && wire !== Wire.Text;
+  const form =
+    wire === Wire.Bytes ? Form.Bytes : isScalarForm ? FORMS[type.avro.type as string]! : Form.Text;
+  return { wire, form, isOptional: nullable && wire !== Wire.Null, type, scale };
 }
 
 function avroType({ wire, type }: StoredColumn, index: number): unknown {

@@ -59,6 +59,12 @@ export function putDecimalText(
   return at + 1;
 }
 
+/** As a number with an exponent, however many digits it has. */
+export function decimalFromBytes(bytes: Uint8Array, scale: number): string {
+  const unsigned = bytes.reduce((total, byte) => (total << 8n) | BigInt(byte), 0n);
+  return `${BigInt.asIntN(bytes.length * 8, unsigned)}e-${scale}`;
+}
+
 /** Avro's form of canonical text, in the fewest bytes. */
 export function decimalBytes(text: Uint8Array, start = 0, end = text.length): Uint8Array {
   const first = skipMinus(text, start);

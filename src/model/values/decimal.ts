@@ -1,6 +1,6 @@
 import { Byte, copyWords, skipDigits, skipMinus } from '../../base/bytes.js';
 import { MAX_DECIMAL_PRECISION } from '../../base/limits.js';
-import { putDecimalText } from './decimal-bytes.js';
+import { decimalFromBytes, putDecimalText } from './decimal-bytes.js';
 import { LONGEST_NUMBER, POWERS_OF_TEN, putFixedPoint } from './digit-bytes.js';
 import { fixedPoint, numberFromValue, parseNumber } from './number-text.js';
 import { SAFE_DIGITS } from './read-digits.js';
@@ -67,11 +67,6 @@ function decimalSetter(precision: number, scale: number): QuickSetter {
     data.reserve(LONGEST_NUMBER);
     return batch.setAppended(cell, putFixedPoint(data.bytes, data.length, units, scale));
   };
-}
-
-function decimalFromBytes(bytes: Uint8Array, scale: number): string {
-  const unsigned = bytes.reduce((total, byte) => (total << 8n) | BigInt(byte), 0n);
-  return `${BigInt.asIntN(bytes.length * 8, unsigned)}e-${scale}`;
 }
 
 /** Canonical text has exactly `scale` digits after the point, and never an exponent. */

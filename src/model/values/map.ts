@@ -7,10 +7,7 @@ function sortedEntries(map: JsonObject): [string, unknown][] {
     map instanceof Map
       ? Array.from(map, ([key, value]) => [String(key), value])
       : Object.entries(map);
-  const isSorted = entries.every(
-    (entry, index) => index === 0 || entries[index - 1]![0] < entry[0],
-  );
-  return isSorted ? entries : entries.sort((a, b) => (a[0] < b[0] ? -1 : 1));
+  return entries.sort((a, b) => (a[0] < b[0] ? -1 : 1));
 }
 
 /** Canonical text has its keys sorted, since a map has no order. */

@@ -20,8 +20,8 @@ class ExactJsonParser {
 
   constructor(private readonly text: string) {}
 
-  document(): unknown {
-    const value = this.value(0);
+  document(depth: number): unknown {
+    const value = this.value(depth);
     return value instanceof Refusal || this.peek() === undefined ? value : this.unexpected();
   }
 
@@ -113,6 +113,6 @@ class ExactJsonParser {
 }
 
 /** The value of a JSON text, with an `ExactNumber` wherever a number would change, or a Refusal. */
-export function parseJson(text: string): unknown {
-  return new ExactJsonParser(text).document();
+export function parseJson(text: string, levelsAround = 0): unknown {
+  return new ExactJsonParser(text).document(levelsAround);
 }
