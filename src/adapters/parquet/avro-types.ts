@@ -22,8 +22,8 @@ export interface AvroType {
 const UUID_BYTES = 16;
 const NANOS_PER_MILLI = 1_000_000n;
 
-function appendLong(out: ByteBuffer, value: number | bigint): void {
-  const number = Number(value);
+/** Making a number of a bigint is slow, so a caller that has it already passes it. */
+function appendLong(out: ByteBuffer, value: number | bigint, number = Number(value)): void {
   out.reserve(LONGEST_VARINT);
   out.length = Number.isSafeInteger(number)
     ? putLong(out.bytes, out.length, number)
@@ -62,9 +62,10 @@ function count(logicalType: string): AvroType {
   return {
     schema: { type, logicalType },
     append(out, value: number | bigint) {
-      if (Math.abs(Number(value)) >= infinite)
+      const number = Number(value);
+      if (Math.abs(number) >= infinite)
         throw new Error('It has an infinite date or timestamp. Write null for those.');
-      appendLong(out, value);
+      appendLong(out, value, number);
     },
   };
 }

@@ -1,6 +1,5 @@
 import type { AsyncBuffer, Compressors, DecodedArray, FileMetaData } from 'hyparquet';
 import { ByteBuffer, grown } from '../../base/byte-buffer.js';
-import { copyWords } from '../../base/bytes.js';
 import { quote } from '../../base/errors.js';
 import type { AvroType } from './avro-types.js';
 
@@ -37,19 +36,19 @@ export class EncodedColumn {
   }
 
   copy(row: number, out: ByteBuffer): void {
-    const start = this.ends[row]!;
-    const end = this.ends[row + 1]!;
-    out.reserve(end - start);
-    out.length = copyWords(this.bytes.view, start, end, out.view, out.length);
+    out.appendSpan(this.bytes.view, this.ends[row]!, this.ends[row + 1]!);
   }
 
   private add(values: DecodedArray): void {
-    const { bytes, type } = this;
-    if (this.count + values.length >= this.ends.length)
-      this.ends = grown(this.ends, this.count + values.length + 1);
-    for (let index = 0; index < values.length; index++) {
+    // Pages come as many kinds of array, so each look at one is slow.
+    const { length } = values;
+    const { bytes, type, count } = this;
+    if (count + length >= this.ends.length) this.ends = grown(this.ends, count + length + 1);
+    const { ends } = this;
+    for (let index = 0; index < length; index++) {
       type.append(bytes, values[index] as never);
-      this.ends[++this.count] = bytes.length;
+      ends[count + index + 1] = bytes.length;
     }
+    this.count += length;
   }
 }

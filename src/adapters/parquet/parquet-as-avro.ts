@@ -38,6 +38,19 @@ const compressors: Compressors = {
   ZSTD: bounded(zstdDecompressSync),
 };
 
+/** Appends about a chunk of rows from `first` on, and returns the next. */
+function appendRows(
+  columns: readonly EncodedColumn[],
+  first: number,
+  end: number,
+  out: ByteBuffer,
+): number {
+  let row = first;
+  for (; row < end && out.length < CHUNK_BYTES; row++)
+    for (let index = 0; index < columns.length; index++) columns[index]!.copy(row, out);
+  return row;
+}
+
 async function* blocksOf(
   reader: Reader,
   file: AsyncBuffer,
@@ -65,8 +78,7 @@ async function* blocksOf(
     for (const column of columns) await column.read(reader, { file, compressors, metadata: only });
     for (let row = 0; row < count; rows.length = block.length = 0) {
       const first = row;
-      for (; row < count && rows.length < CHUNK_BYTES; row++)
-        for (const column of columns) column.copy(row, rows);
+      row = appendRows(columns, row, count, rows);
       appendInt(block, row - first);
       appendWithLength(block, rows.filled());
       block.append(sync);
