@@ -11,9 +11,16 @@ import {
   tooShort,
 } from '../ports/file-store.js';
 
+function split(path: string): [folder: string, name: string] {
+  const slash = path.lastIndexOf('/');
+  return [path.slice(0, Math.max(slash, 0)), path.slice(slash + 1)];
+}
+
 /** Keeps a store in memory, for browsers and tests. */
 export class MemoryFileStore implements FileStore {
   private readonly files = new Map<string, Uint8Array>();
+  /** The names in each folder that holds a file at any depth, so that a listing reads only its own. */
+  private readonly folders = new Map<string, Set<string>>();
 
   constructor(readonly location = 'memory:') {}
 
@@ -45,7 +52,7 @@ export class MemoryFileStore implements FileStore {
   }
 
   replace(path: string, bytes: Uint8Array): Outcome<void> {
-    return this.at(path, () => ok(void this.files.set(path, new Uint8Array(bytes))));
+    return this.at(path, () => ok(this.put(path, new Uint8Array(bytes))));
   }
 
   openWriter(path: string): Outcome<FileWriter> {
@@ -69,19 +76,19 @@ export class MemoryFileStore implements FileStore {
 
   list(folder: string): Outcome<FolderEntry[]> {
     return this.at(folder, () => {
-      const entries = new Map<string, FolderEntry>();
-      for (const path of this.under(folder)) {
-        const [name = '', deeper] = path.slice(folder.length + 1).split('/', 2);
-        entries.set(name, { name, isFolder: deeper !== undefined });
-      }
-      return ok([...entries.values()].sort(byName));
+      const entries = Array.from(this.folders.get(folder) ?? [], (name) => ({
+        name,
+        isFolder: this.folders.has(`${folder}/${name}`),
+      }));
+      return ok(entries.sort(byName));
     });
   }
 
   remove(path: string): Outcome<void> {
-    return this.at(path, () =>
-      ok([path, ...this.under(path)].forEach((file) => this.files.delete(file))),
-    );
+    return this.at(path, () => {
+      this.removeUnder(path);
+      return ok(this.unlist(path));
+    });
   }
 
   private at<T>(path: string, work: () => Result<T, LakeError>): Outcome<T> {
@@ -90,8 +97,25 @@ export class MemoryFileStore implements FileStore {
       .asyncMap(async (value) => value);
   }
 
-  private under(folder: string): string[] {
-    return [...this.files.keys()].filter((path) => path.startsWith(`${folder}/`));
+  private put(file: string, bytes: Uint8Array): void {
+    this.files.set(file, bytes);
+    for (let [folder, name] = split(file); folder !== ''; [folder, name] = split(folder))
+      this.folders.set(folder, (this.folders.get(folder) ?? new Set<string>()).add(name));
+  }
+
+  private removeUnder(path: string): void {
+    for (const name of this.folders.get(path) ?? []) this.removeUnder(`${path}/${name}`);
+    this.folders.delete(path);
+    this.files.delete(path);
+  }
+
+  /** A folder goes with its last entry. */
+  private unlist(path: string): void {
+    const [folder, name] = split(path);
+    const names = this.folders.get(folder);
+    if (!names?.delete(name) || names.size > 0) return;
+    this.folders.delete(folder);
+    if (!this.files.has(folder)) this.unlist(folder);
   }
 
   private get(file: string): Result<Uint8Array, LakeError> {
@@ -102,6 +126,6 @@ export class MemoryFileStore implements FileStore {
   private add(file: string, bytes: Uint8Array): Result<void, LakeError> {
     if (this.files.has(file))
       return fail('already-exists', 'The file exists.', { location: { file } });
-    return ok(void this.files.set(file, bytes));
+    return ok(this.put(file, bytes));
   }
 }
