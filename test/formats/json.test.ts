@@ -249,6 +249,14 @@ describe('damage', () => {
     },
   );
 
+  test.each([`[${A},${B}]\n`, `[\n${A}\n]\n`, '{\n"id": 1\n}\n'])(
+    '%j as JSON Lines names the format',
+    async (text) => {
+      const { message } = errorOf(await readAll(text, { schema, format: 'jsonl' }));
+      expect(message).toMatch(/line 1.*set format to 'json'/);
+    },
+  );
+
   test('a document that is cut off anywhere is an error, even under quarantine', async () => {
     const text = `{"data": [${A}, ${B}], "total": 2}`;
     for (let length = 0; length < text.length; length++) {

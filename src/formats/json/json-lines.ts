@@ -1,6 +1,6 @@
 import { ok, type Result } from 'neverthrow';
 import { afterByteOrderMark, afterLineBreak, isLineBreak } from '../../base/bytes.js';
-import { LakeError } from '../../base/errors.js';
+import { amended, LakeError } from '../../base/errors.js';
 import type { Batch } from '../../model/batch.js';
 import { parseJson } from '../../model/values/parse-json.js';
 import { Refusal } from '../../model/values/value-type.js';
@@ -20,6 +20,8 @@ export class JsonLines implements LineFormat, RowReader {
   private readonly batch: Batch;
   private readonly objects: ObjectReader;
   private isMalformed = false;
+  /** Whether the last bad line was an array, or the first of an indented object. */
+  private opensDocument = false;
 
   constructor(private readonly intake: Intake) {
     this.batch = intake.filler.batch;
@@ -37,10 +39,14 @@ export class JsonLines implements LineFormat, RowReader {
     );
   }
 
-  explain(problem: LakeError, { lacksLineBreak }: { lacksLineBreak: boolean }): LakeError {
-    return this.isMalformed && lacksLineBreak
-      ? new LakeError('malformed-input', `${problem.reason} The file may be cut off.`)
-      : problem;
+  explain(
+    problem: LakeError,
+    { isFirst, lacksLineBreak }: Parameters<LineFormat['explain']>[1],
+  ): LakeError {
+    if (this.isMalformed && lacksLineBreak)
+      return new LakeError('malformed-input', `${problem.reason} The file may be cut off.`);
+    const reason = `${problem.reason} If this is not JSON Lines, set format to 'json'.`;
+    return isFirst && this.opensDocument ? amended(problem, { reason }) : problem;
   }
 
   readRow(from: number, limit: number, line: number): number {
@@ -60,7 +66,9 @@ export class JsonLines implements LineFormat, RowReader {
     let end = start;
     while (!isLineBreak(data.bytes[end]!)) end++;
     if (this.intake.survey?.isFull) return afterLineBreak(data.bytes, end);
-    const value = parseJson(data.text(start, end));
+    const text = data.text(start, end);
+    const value = parseJson(text);
+    this.opensDocument = /^(?:\[\s*(?:\{|$)|\{\s*$)/.test(text);
     this.isMalformed = value instanceof Refusal && value.code === 'bad-row';
     this.problem =
       value instanceof Refusal
