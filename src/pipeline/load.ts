@@ -158,7 +158,11 @@ export class Load {
       if ((isComplete || options.restored) && !options.allowShrink)
         yield* checkShrinking(settled.rows, options.restored ? run.previous : previous);
       if (options.runId !== undefined)
-        ledger.set('run', options.runId, { run: run.id, sequence: run.sequence });
+        ledger.enterRun(options.runId, {
+          run: run.id,
+          sequence: run.sequence,
+          series: options.runSeries,
+        });
       const read = rows + filtered + badRows.length;
       const counts = { ...NO_COUNTS, ...settled.counts, read, filtered, rejected: badRows.length };
       const pipeline = yield* this.nextState(attempt);

@@ -20,6 +20,8 @@ export interface RunOptions extends WriteOptions {
   readonly reload?: boolean;
   /** A run with an id that has been committed does nothing. */
   readonly runId?: string;
+  /** Of the run ids that share this name, only the newest 1,000 are remembered. */
+  readonly runSeries?: string;
   /** What an `incremental-drop-and-load` run replaces, such as a day. */
   readonly slice?: string;
   /** The date under which the input is landed in Raw. By default it is when the run starts. */
@@ -28,7 +30,7 @@ export interface RunOptions extends WriteOptions {
 
 export interface BackfillOptions extends Omit<
   RunOptions,
-  'allowShrink' | 'rebuild' | 'runId' | 'slice' | 'rawDate'
+  'allowShrink' | 'rebuild' | 'runId' | 'runSeries' | 'slice' | 'rawDate'
 > {
   /** Another id makes the steps that an earlier backfill has done run again. */
   readonly id?: string;
@@ -65,6 +67,7 @@ export const runOptions = optionsOf<RunOptions>({
   rebuild: flag,
   reload: flag,
   runId: name,
+  runSeries: name,
   slice: name,
   rawDate: v.optional(dateRule),
 });

@@ -19,7 +19,7 @@ export function writeSource(
   run: OpenRun,
   source: AnySource,
   given: Omit<PipelineDefinition, 'model' | 'entity'>,
-  options: Omit<RunOptions, 'runId'> = {},
+  options: Omit<RunOptions, 'runId' | 'runSeries'> = {},
 ): Outcome<WrittenSource> {
   const checked = checkOptions(runOptions, options).andThrough(({ runId }) =>
     runId === undefined ? ok() : fail('invalid-options', 'Only Pipeline.run takes a "runId".'),

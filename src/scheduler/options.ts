@@ -33,7 +33,7 @@ export interface ScheduledPipeline {
   readonly source: Source | ((context: SourceContext & JobContext) => Source | Promise<Source>);
   readonly destinations?: readonly Destination[];
   /** Such as the `slice` that a slot stands for. */
-  readonly options?: (context: JobContext) => Omit<RunOptions, 'runId' | 'signal'>;
+  readonly options?: (context: JobContext) => Omit<RunOptions, 'runId' | 'runSeries' | 'signal'>;
 }
 
 export type GraphList = readonly (string | CronSource)[];

@@ -72,13 +72,14 @@ function runPipeline(
   { pipeline, source, destinations = [], options }: ScheduledPipeline,
   context: JobContext,
 ): Outcome<void> {
-  const { runId, signal } = context;
+  const { graph, job, runId, signal } = context;
+  const own = { runId, runSeries: JSON.stringify([graph, job]), signal };
   const given: AnySource =
     typeof source === 'function' ? (progress) => source({ ...progress, ...context }) : source;
   // A conflict means that another run has committed, so this cannot go on for ever.
   const run = (): Outcome<unknown> =>
-    contained(() => pipeline.run(given, { ...options?.(context), runId, signal })).orElse(
-      (error) => (error.code === 'conflict' ? run() : err(error)),
+    contained(() => pipeline.run(given, { ...options?.(context), ...own })).orElse((error) =>
+      error.code === 'conflict' ? run() : err(error),
     );
   return oneAtATime(pipeline, run).andThen(() =>
     eachOf(destinations, (destination) => pipeline.sync(destination, { signal })),

@@ -21,7 +21,7 @@ interface Sections {
   /** By name. */
   file: LoadedFile;
   /** By the caller's id, the runs that had one. */
-  run: { readonly run: string; readonly sequence: number };
+  run: { readonly run: string; readonly sequence: number; readonly series?: string };
   slice: Slice;
   /** By its name as JSON. */
   partition: KeptPartition;
@@ -47,6 +47,8 @@ export interface LedgerState {
 
 /** More than this is moved to a file, so that manifests do not grow with the number of runs. */
 const MOST_RECENT_BYTES = 8 * 1024;
+
+const RUNS_KEPT_OF_A_SERIES = 1000;
 
 /** What a data set remembers of all its runs. It is committed with each of them. */
 export class Ledger {
@@ -87,6 +89,14 @@ export class Ledger {
 
   set<S extends Section>(section: S, name: string, value: Sections[S] | null): void {
     this.put(`${section}:${name}`, value);
+  }
+
+  /** Also forgets the oldest ids of its series, since every run reads the whole ledger. */
+  enterRun(id: string, entry: Sections['run']): void {
+    this.set('run', id, entry);
+    if (entry.series === undefined) return;
+    const ids = this.namesIn('run').filter((one) => this.get('run', one)!.series === entry.series);
+    for (const old of ids.slice(0, -RUNS_KEPT_OF_A_SERIES)) this.set('run', old, null);
   }
 
   put(key: string, value: unknown): void {

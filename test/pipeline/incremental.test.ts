@@ -404,6 +404,18 @@ test.each([{}, APPEND, DEDUPE])('a repeated run id does nothing under %j', async
   expect(value(await store.listRuns(DEFINITION))).toHaveLength(2);
 });
 
+test('a series keeps its newest thousand run ids, and leaves all others', async () => {
+  const pipeline = pipelineOn(await memoryStore(), { rdf: undefined });
+  const commits = async (runId, runSeries) =>
+    value(await pipeline.run(items(1), { runId, runSeries })).committed;
+  await commits('alone');
+  await commits('other', 'weekly');
+  for (let minute = 0; minute <= 1000; minute++) await commits(`minute ${minute}`, 'often');
+  for (const id of ['alone', 'other', 'minute 1', 'minute 1000'])
+    expect(await commits(id, 'often')).toBe(false);
+  expect(await commits('minute 0', 'often')).toBe(true);
+});
+
 test('progress goes through reading and then merging', async () => {
   const events = [];
   const pipeline = pipelineOn(await memoryStore(), DEDUPE);

@@ -115,6 +115,11 @@ test("a pipeline's data commits once for a slot, and its retry still syncs", asy
   await pass(HOUR);
   expect(kinds()).toEqual(['start', 'failure', 'retry', 'start', 'success']);
   expect(objectsIn(graphs, 'urn:g')).toEqual(['https://example.org/items', '1']);
+
+  await pass(HOUR);
+  const { ledger } = value(await store.listRuns({ model: 'shop', entity: 'items' })).at(-1);
+  const series = ledger.recent.flatMap(([, entry]) => entry.series ?? []);
+  expect(series).toEqual([expect.any(String), series[0]]);
 });
 
 test('a cron file, and a cron graph in the database, are waited for', async () => {
