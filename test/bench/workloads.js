@@ -103,6 +103,12 @@ export const WORKLOADS = {
       [`changes-${kind}`, changes(kind, ROWS, [merging, ...duckdbMerging])],
     ]),
   ),
+  'dedupe-20m': {
+    shape: 'repeats-integer',
+    rows: ROWS * 10,
+    runs: 1,
+    entries: [ours, ...duckdbDeduping],
+  },
   'changes-20m': changes('integer', ROWS * 10, [
     { ...merging, label: 'turtlelake, 2 million stored', rows: ROWS },
     merging,
