@@ -28,6 +28,8 @@ export class ColumnNotes {
   private readonly skipped = new Set<string>();
   private emptyColumns: number[];
   private hasRows = false;
+  /** Of the last header. A default does not count as filling them. */
+  private absentColumns: ReadonlySet<number> = new Set();
 
   constructor(
     private readonly filler: RecordFiller,
@@ -43,6 +45,7 @@ export class ColumnNotes {
   ): LakeError | undefined {
     const named = unknownNames.find((name) => !UNNAMED.test(name));
     if (this.filler.isInferred && named !== undefined) return badCell(outgrown(), named);
+    this.absentColumns = new Set(absentColumns);
     const absent = absentColumns.map((column) => this.fields[column]!);
     for (const field of absent) this.absent.add(field);
     for (const name of unknownNames) this.skipped.add(name);
@@ -52,7 +55,9 @@ export class ColumnNotes {
 
   noteBatch(batch: Batch): void {
     this.hasRows = true;
-    this.emptyColumns = this.emptyColumns.filter((column) => !hasValue(batch, column));
+    this.emptyColumns = this.emptyColumns.filter(
+      (column) => this.absentColumns.has(column) || !hasValue(batch, column),
+    );
   }
 
   summary(): Pick<

@@ -3,7 +3,8 @@ import { ByteBuffer } from '../base/byte-buffer.js';
 import { CHUNK_BYTES } from '../base/chunks.js';
 import type { LakeError } from '../base/errors.js';
 import type { Outcome } from '../base/results.js';
-import { toJsonText } from '../model/values/json-text.js';
+import { type JsonHints, toJsonText } from '../model/values/json-text.js';
+import { tableOfSchema } from '../table/build-table.js';
 import { cancelled } from '../work/interrupt.js';
 import type { Copied, Copy } from './copy-task.js';
 import type { StoredDefinition } from './definition.js';
@@ -25,7 +26,7 @@ export class ObjectLanding {
   private readonly lines = new ByteBuffer();
   /** Pages are a document each. Records go in one array, since a record may itself be an array. */
   private readonly isPaged: boolean;
-  private readonly getters: readonly string[];
+  private readonly hints: JsonHints;
   private writing: Outcome<void> = okAsync();
   private failure: LakeError | undefined;
   private count = 0;
@@ -36,7 +37,9 @@ export class ObjectLanding {
     private readonly copy: Copy,
   ) {
     this.isPaged = records !== undefined;
-    this.getters = namesIn(schema);
+    const type =
+      schema && !this.isPaged ? tableOfSchema(schema).unwrapOr(undefined)?.record : undefined;
+    this.hints = { type, getters: namesIn(schema) };
     this.input = { ...input, begin: (isSample) => this.watched(input.begin(isSample)) };
   }
 
@@ -63,7 +66,7 @@ export class ObjectLanding {
       if (item.done || index++ < this.count) return item;
       const [opening, between] = this.isPaged ? ['', '\n'] : ['[\n', ',\n'];
       this.lines.appendText(
-        (this.count++ === 0 ? opening : between) + toJsonText(item.value, this.getters),
+        (this.count++ === 0 ? opening : between) + toJsonText(item.value, this.hints),
       );
       if (this.lines.length < CHUNK_BYTES) return item;
       return this.flush().match(

@@ -5,6 +5,7 @@ import { type Outcome, repeat } from '../base/results.js';
 import { JsonRecords } from '../formats/json/json-records.js';
 import { BATCH_BYTES } from '../formats/reader.js';
 import { hasStem, nothingAtPath, selectRecords } from '../jsonpath/select.js';
+import type { Original } from '../model/batch.js';
 import { toJsonText } from '../model/values/json-text.js';
 import type { Interrupt } from '../work/interrupt.js';
 import type { Item, NextItem } from './open-source.js';
@@ -45,6 +46,10 @@ export function readObjects(
   let position = 0;
   let isEnd = false;
 
+  const originalOf = (record: unknown): Original => ({
+    text: toJsonText(record, { type: batch.table.record }),
+  });
+
   function turnTo(document: unknown): LakeError | undefined {
     page = selectRecords(path.steps, document);
     inPage = 0;
@@ -56,16 +61,14 @@ export function readObjects(
     if (record === undefined) return undefined;
     sources[batch.rowCount] = record;
     const error = taker.take(record, ++position);
-    return (
-      error && reading.reject(error.at({ record: position }), () => ({ text: toJsonText(record) }))
-    );
+    return error && reading.reject(error.at({ record: position }), () => originalOf(record));
   }
 
   async function fill(): Promise<Result<void, LakeError>> {
     batch.clear();
     batch.origin = {
       locate: (row) => ({ record: batch.positions[row] }),
-      original: (row) => ({ text: toJsonText(sources[row]) }),
+      original: (row) => originalOf(sources[row]),
     };
     for (
       let left = BATCH_VALUES;

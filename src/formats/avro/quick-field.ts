@@ -130,7 +130,7 @@ export function readQuickField(
   intake: Intake,
 ): boolean {
   const { batch } = intake.filler;
-  const { bytes, view } = batch.data;
+  const { bytes } = batch.data;
   const { form, valueTag } = field;
   const cell = (firstCell + field.column) | 0;
   const tag = valueTag < 0 ? valueTag : bytes[cursor.skip(1)]!;

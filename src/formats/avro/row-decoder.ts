@@ -1,4 +1,5 @@
-import { isScalar } from '../../model/values/value-type.js';
+import { branchesOf, inBranch } from '../../model/values/union.js';
+import { isScalar, type ValueType } from '../../model/values/value-type.js';
 import type { Intake } from '../intake.js';
 import type { MemberPlan, RecordPlan } from '../objects/record-plan.js';
 import type { Cursor } from './cursor.js';
@@ -23,18 +24,31 @@ function memberDecoder(
   }
   if (wire.kind === 'record' && member.inner !== undefined)
     return rowDecoder(wire, member.inner, cursor, intake);
+  const branches = type ? branchesOf(type) : [];
+  const isOwn = (branch: ValueType): boolean =>
+    wire.kind === 'scalar' &&
+    isScalar(branch) &&
+    branch.kind !== 'null' &&
+    JSON.stringify(branch.avro) === JSON.stringify(wire.type.avro);
+  const own = branches.findIndex(isOwn);
   if (
     wire.kind === 'scalar' &&
-    type !== undefined &&
-    isScalar(type) &&
-    JSON.stringify(type.avro) === JSON.stringify(wire.type.avro) &&
-    type.kind !== 'null'
+    own >= 0 &&
+    (branches.length === 1 || type!.maxLength === undefined)
   ) {
     // The column has the file's own type, so Avro's raw form means the same in both.
     return (firstCell) => {
-      const canonical = type.fromValue(cursor.scalar(wire.form, wire.size), filler.spelling, 0);
+      const canonical = branches[own]!.fromValue(
+        cursor.scalar(wire.form, wire.size),
+        filler.spelling,
+        0,
+      );
       if (typeof canonical !== 'string') return false;
-      filler.batch.setText(firstCell + member.first, type, canonical);
+      filler.batch.setText(
+        firstCell + member.first,
+        type!,
+        branches.length > 1 ? inBranch(own, canonical) : canonical,
+      );
       return true;
     };
   }

@@ -4,10 +4,11 @@ import { cellFits, outgrown } from '../../infer/fits.js';
 import { badCell, type Batch, Size } from '../../model/batch.js';
 import type { Column } from '../../model/table.js';
 import { valueRequired } from '../../model/values/nested.js';
-import { type Spelling, STANDARD_SPELLING } from '../../model/values/spelling.js';
+import type { Spelling } from '../../model/values/spelling.js';
 import { Refusal } from '../../model/values/value-type.js';
 import { type RowReader, UNFINISHED } from '../line-parser.js';
 import type { RecordFiller } from '../objects/record-filler.js';
+import { type Defaults, defaultsOf, setDefaults } from './absent-columns.js';
 import { type CellPlan, planCells } from './cell-plans.js';
 import { CellScanner, CellState } from './cell-scanner.js';
 import type { Layout } from './find-layout.js';
@@ -27,7 +28,8 @@ export class CsvRowReader implements RowReader {
   private readonly delimiter: number;
   private readonly scanner: CellScanner;
   private readonly nullValues: ReadonlySet<string>;
-  private readonly absent: readonly { column: number; canonical: string | undefined }[];
+  private readonly absent: readonly number[];
+  private readonly defaults: Defaults;
   private readonly hasOptionalRecords: boolean;
   private isBlank = true;
   private lacking: Column | undefined = undefined;
@@ -46,15 +48,8 @@ export class CsvRowReader implements RowReader {
     this.scanner = new CellScanner(batch.data, layout.delimiter);
     this.nullValues = new Set(nullValues);
     this.hasOptionalRecords = hasOptionalRecords(table);
-    this.absent = layout.absent.map((column) => {
-      const { type, path } = table.columns[column]!;
-      const value = path.slice(0, -1).some((field) => field.nullable)
-        ? undefined
-        : path.at(-1)!.default;
-      const canonical =
-        value === undefined ? undefined : type.fromValue(value, STANDARD_SPELLING, 0);
-      return { column, canonical: canonical as string | undefined };
-    });
+    this.absent = layout.absent;
+    this.defaults = defaultsOf(table, layout.absent);
   }
 
   readRow(from: number, limit: number, line: number): number {
@@ -188,15 +183,12 @@ export class CsvRowReader implements RowReader {
   }
 
   private closeRow(firstCell: number, count: number): void {
-    const { batch, absent } = this;
-    for (let index = 0; index < absent.length; index++) {
-      const { column, canonical } = absent[index]!;
-      if (canonical === undefined) batch.setNull(firstCell + column);
-      else batch.setText(firstCell + column, batch.table.columns[column]!.type, canonical);
-    }
+    const { batch, absent, defaults } = this;
+    for (let index = 0; index < absent.length; index++) batch.setNull(firstCell + absent[index]!);
+    if (absent.length > 0) setDefaults(batch, firstCell, defaults.ofEveryRow);
     if (count < this.plans.length - 1 || this.lacking !== undefined) this.refuseIncomplete(count);
     if (this.hasOptionalRecords)
-      this.problem ??= completeRecords(batch, firstCell, batch.table.members);
+      this.problem ??= completeRecords(batch, firstCell, batch.table.members, defaults);
     if (this.problem === undefined) batch.rowCount++;
   }
 

@@ -2,7 +2,7 @@ import type { ByteBuffer } from '../../base/byte-buffer.js';
 import type { Batch } from '../../model/batch.js';
 import type { Table } from '../../model/table.js';
 import { STANDARD_SPELLING } from '../../model/values/spelling.js';
-import { FIRST_TAG } from '../../model/values/union.js';
+import { inBranch } from '../../model/values/union.js';
 import { Cursor } from '../avro/cursor.js';
 import { storedColumn, type StoredColumn, Wire } from './stored-columns.js';
 
@@ -38,8 +38,7 @@ export class AvroRowDecoder {
   }
 
   private setBranch(batch: Batch, cell: number, { type }: StoredColumn): void {
-    const tag = String.fromCharCode(FIRST_TAG + Number(this.cursor.long()));
-    batch.setText(cell, type, tag + this.cursor.text());
+    batch.setText(cell, type, inBranch(Number(this.cursor.long()), this.cursor.text()));
   }
 
   private setValue(batch: Batch, cell: number, { form, type }: StoredColumn): void {

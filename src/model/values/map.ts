@@ -1,14 +1,8 @@
-import { isObject, type JsonObject, nestedRules, slotToJson } from './nested.js';
+import { quote } from '../../base/errors.js';
+import { isObject, nestedRules, slotToJson } from './nested.js';
+import { entriesOf } from './record.js';
 import { wellFormedText } from './string.js';
 import { type CollectionType, Refusal, type Slot } from './value-type.js';
-
-function sortedEntries(map: JsonObject): [string, unknown][] {
-  const entries: [string, unknown][] =
-    map instanceof Map
-      ? Array.from(map, ([key, value]) => [String(key), value])
-      : Object.entries(map);
-  return entries.sort((a, b) => (a[0] < b[0] ? -1 : 1));
-}
 
 /** Canonical text has its keys sorted, since a map has no order. */
 export function mapType(element: Slot): CollectionType {
@@ -17,7 +11,10 @@ export function mapType(element: Slot): CollectionType {
     element,
     ...nestedRules('an object', isObject, (map, spelling, depth) => {
       const members: string[] = [];
-      for (const [key, value] of sortedEntries(map)) {
+      let previous: string | undefined;
+      for (const [key, value] of entriesOf(map).sort((a, b) => (a[0] < b[0] ? -1 : 1))) {
+        if (key === previous) return new Refusal(`Two keys of the Map are ${quote(key)} as text.`);
+        previous = key;
         const checkedKey = wellFormedText(key);
         const json =
           checkedKey instanceof Refusal ? checkedKey : slotToJson(element, value, spelling, depth);

@@ -82,3 +82,14 @@ export function numberFromValue(
     return typeof value === 'string' ? fromText(value, spelling) : expected(what);
   };
 }
+
+const TRAILING_ZEROS = /(?<=\.\d+?)0+$|\.0+$/;
+
+/** Whether a number's canonical text is the given text, but for zeros after the point. */
+export function isUnchanged(canonical: Canonical, text: string): boolean {
+  return (
+    typeof canonical === 'string' &&
+    text.length < 1000 &&
+    canonical.replace(TRAILING_ZEROS, '') === text.replace(TRAILING_ZEROS, '')
+  );
+}

@@ -1,9 +1,16 @@
 import { isObject, type JsonObject, nestedRules, slotToJson } from './nested.js';
-import { type Field, type RecordType, Refusal } from './value-type.js';
+import { type Field, type RecordType, Refusal, type ValueType } from './value-type.js';
 
 /** Getters of a class count as members, but what every object inherits does not. */
 export function memberOf(record: JsonObject, name: string): unknown {
+  if (record instanceof Map) return record.get(name);
   return name in Object.prototype && !Object.hasOwn(record, name) ? undefined : record[name];
+}
+
+export function entriesOf(object: JsonObject): [string, unknown][] {
+  return object instanceof Map
+    ? Array.from(object, ([key, value]) => [String(key), value])
+    : Object.entries(object);
 }
 
 /** A field's value in a record: under its name, or else an alias, or else its default. */
@@ -33,6 +40,12 @@ export function fieldsByKey(fields: readonly Field[]): ReadonlyMap<string, Field
 
 export function fieldFor({ fields }: RecordType, key: string): Field | undefined {
   return fieldsByKey(fields).get(key);
+}
+
+/** The type of a member of a record, a map or an array. */
+export function typeAt(type: ValueType, key: string): ValueType | undefined {
+  if (type.kind === 'record') return fieldFor(type, key)?.type;
+  return 'element' in type ? type.element.type : undefined;
 }
 
 /** `fields` is filled after this call, so that a field can refer to its own record. */

@@ -1,5 +1,7 @@
 import { isObject } from './nested.js';
-import { memberOf } from './record.js';
+import { isUnchanged } from './number-text.js';
+import { Fit, fitOf } from './object-fit.js';
+import { parseJson } from './parse-json.js';
 import type { Spelling } from './spelling.js';
 import {
   type Canonical,
@@ -12,7 +14,8 @@ import {
 } from './value-type.js';
 
 export const FIRST_TAG = 'A'.charCodeAt(0);
-const TRAILING_ZEROS = /(?<=\.\d+?)0+$|\.0+$/;
+/** The rank of a branch that has to read a value of another JavaScript type. */
+const OTHER_FORM = Fit.Drops + 1;
 const NUMBERS = ['integer', 'decimal', 'float', 'double'];
 
 /** One ASCII character tags the branch, which bounds their number. */
@@ -23,37 +26,27 @@ export function branchOf(union: UnionType, canonical: string): [ValueType, strin
   return [union.branches[canonical.charCodeAt(0) - FIRST_TAG]!, canonical.slice(1)];
 }
 
-/** A record that would drop some of the value's members is a worse fit than one that keeps all. */
-function keepsAll(branch: ValueType, value: unknown): boolean {
-  if (branch.kind !== 'record' || !isObject(value)) return true;
-  const known = branch.fields.filter((field) => memberOf(value, field.name) !== undefined);
-  return known.length >= Object.values(value).filter((member) => member !== undefined).length;
+function holdsObjects({ kind }: ValueType): boolean {
+  return kind === 'record' || kind === 'map';
 }
 
-/** Whether a number's canonical text is the given text, but for zeros after the point. */
-function isUnchanged(canonical: Canonical, text: string): boolean {
-  return (
-    typeof canonical === 'string' &&
-    text.length < 1000 &&
-    canonical.replace(TRAILING_ZEROS, '') === text.replace(TRAILING_ZEROS, '')
-  );
+export function inBranch(index: number, canonical: string): string {
+  return String.fromCharCode(FIRST_TAG + index) + canonical;
 }
 
 /** A union of two or more types besides null. */
 export function unionType(branches: readonly ValueType[]): UnionType {
   const hasString = branches.some((branch) => branch.kind === 'string');
 
-  /** The accepting branch of the lowest rank. Ranks from 3 up are not tried. */
-  function pick(
-    rank: (branch: ValueType) => number,
-    read: (branch: ValueType) => Canonical,
-  ): Canonical {
-    for (let wanted = 0; wanted < 3; wanted++) {
+  const objectBranches = branches.filter(holdsObjects).length;
+
+  /** The accepting branch of the lowest rank. Ranks past `OTHER_FORM` are not tried. */
+  function pick(ranks: readonly number[], read: (branch: ValueType) => Canonical): Canonical {
+    for (let wanted = 0; wanted <= OTHER_FORM; wanted++) {
       for (const [index, branch] of branches.entries()) {
-        if (rank(branch) !== wanted) continue;
+        if (ranks[index] !== wanted) continue;
         const canonical = read(branch);
-        if (!(canonical instanceof Refusal))
-          return String.fromCharCode(FIRST_TAG + index) + canonical;
+        if (!(canonical instanceof Refusal)) return inBranch(index, canonical);
         if (canonical.code === 'limit-exceeded') return canonical;
       }
     }
@@ -64,13 +57,15 @@ export function unionType(branches: readonly ValueType[]): UnionType {
 
   function fromText(text: string, spelling: Spelling): Canonical {
     const read = (branch: ValueType): Canonical => branch.fromText(text, spelling);
-    return pick((branch) => {
-      if (branch.kind === 'string') return 2;
-      if (branch.kind === 'bytes') return hasString ? 3 : 2;
+    const ranks = branches.map((branch) => {
+      if (branch.kind === 'string') return OTHER_FORM;
+      if (branch.kind === 'bytes') return hasString ? Infinity : OTHER_FORM;
+      if (objectBranches > 1 && holdsObjects(branch)) return fitOf(branch, parseJson(text));
       const isNumber = NUMBERS.includes(branch.kind);
       if (isNumber ? isUnchanged(read(branch), text) : read(branch) === text) return 0;
-      return hasString && (isNumber || branch.kind === 'boolean') ? 3 : 1;
-    }, read);
+      return hasString && (isNumber || branch.kind === 'boolean') ? Infinity : 1;
+    });
+    return pick(ranks, read);
   }
 
   const union: UnionType = {
@@ -80,9 +75,12 @@ export function unionType(branches: readonly ValueType[]): UnionType {
     fromText,
     fromValue(value, spelling, depth) {
       const read = (branch: ValueType): Canonical => branch.fromValue(value, spelling, depth);
-      const isWhole = (branch: ValueType): boolean =>
-        isNumeric(value) ? isUnchanged(read(branch), String(value)) : keepsAll(branch, value);
-      return pick((branch) => (branch.matches(value) ? Number(!isWhole(branch)) : 2), read);
+      // A lone branch for objects needs no weighing.
+      const isWeighed = isNumeric(value) || (objectBranches > 1 && isObject(value));
+      const ranks = branches.map((branch) =>
+        !branch.matches(value) ? OTHER_FORM : isWeighed ? fitOf(branch, value) : Fit.Keeps,
+      );
+      return pick(ranks, read);
     },
     matches: (value) => branches.some((branch) => branch.matches(value)),
     toJson(canonical) {
