@@ -4,7 +4,7 @@ import { fromSaved, type Saved, toSaved } from '../dedupe/plain-values.js';
 import type { ScalarType } from '../model/values/value-type.js';
 import type { Source } from '../ports/source.js';
 import type { Manifest } from '../store/manifest.js';
-import { convertText } from '../table/column-changes.js';
+import { convertText } from '../table/convert-text.js';
 import type { ConversionPlan } from './conversion.js';
 import { type CursorOptions, greatestOf, resumePoint } from './cursor.js';
 import { planOf, stateOf } from './state.js';

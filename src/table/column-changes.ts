@@ -1,11 +1,8 @@
 import { quote } from '../base/errors.js';
 import type { Column, Table } from '../model/table.js';
-import { type DecimalNumber, parseNumber } from '../model/values/number-text.js';
-import { parseJson } from '../model/values/parse-json.js';
 import { fieldFor } from '../model/values/record.js';
-import { STANDARD_SPELLING } from '../model/values/spelling.js';
-import { branchesOf, branchOf } from '../model/values/union.js';
-import { type Canonical, isScalar, Refusal, type ValueType } from '../model/values/value-type.js';
+import { branchesOf } from '../model/values/union.js';
+import { isScalar, type ValueType } from '../model/values/value-type.js';
 
 // How rows that were stored under one table are read under another.
 
@@ -111,28 +108,4 @@ export function columnChanges(before: Table, now: Table): ColumnChanges {
       return former !== undefined && (former.field !== field || !keepsText(former.type, type));
     }),
   };
-}
-
-function isSameNumber(a: string, b: string): boolean {
-  const [first, second] = [a, b].map(
-    (text) => parseNumber(text, STANDARD_SPELLING, '') as DecimalNumber,
-  );
-  return first!.digits === second!.digits && first!.exponent === second!.exponent;
-}
-
-/** Canonical text of one type as that of another. It refuses a value that would change. */
-export function convertText(text: string, from: ValueType, to: ValueType): Canonical {
-  if (from.kind === 'union') {
-    const [branch, own] = branchOf(from, text);
-    return convertText(own, branch, to);
-  }
-  if (to.kind === 'string') return to.fromText(text + (from.suffix ?? ''), STANDARD_SPELLING);
-  const isKeptAsValue = from.kind === 'bytes' || from.kind === 'fixed';
-  const value = isKeptAsValue ? from.toValue(text) : parseJson(from.toJson(text));
-  const converted = to.fromValue(value, { ...STANDARD_SPELLING, decimalSeparator: '.' }, 0);
-  const isRounded =
-    typeof converted === 'string' &&
-    (to.kind === 'double' || to.kind === 'float') &&
-    !isSameNumber(text, converted);
-  return isRounded ? new Refusal(`A ${to.kind} would round it.`) : converted;
 }

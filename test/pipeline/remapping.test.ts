@@ -158,3 +158,38 @@ test('a full refresh with rows can be mapped anew without its source', async () 
   const report = value(await pipelineOn(store, { keepRows: true, rdf }).remap());
   expect(await graphOf(store, report)).toEqual(await freshGraph({ rdf }, items(3)));
 });
+
+describe.each([
+  ['a column', (type) => type, (given) => given],
+  ['an array', (items) => ({ type: 'array', items }), (given) => [given]],
+  [
+    'a map of records',
+    (v) => ({ type: 'map', values: schemaOf({ v }, {}, 'inner') }),
+    (v) => ({ a: { v } }),
+  ],
+])('a type that changes in %s', (_, typeAround, valueAround) => {
+  async function converted(from, to, given) {
+    const store = await memoryStore();
+    const withType = (type) =>
+      pipelineOn(store, { ...DEDUPE, schema: schemaOf({ id: 'int', x: typeAround(type) }) });
+    value(await withType(from).run([{ id: 1, x: valueAround(given) }]));
+    const remapped = await withType(to).remap();
+    return remapped.isErr() ? remapped.error.code : (await byId(withType(to)))[0].x;
+  }
+
+  test.each([
+    ['long', 'float', 16_777_217],
+    ['double', 'float', 0.123456789012],
+    ['double', ['float', 'boolean'], 0.123456789012],
+  ])('from %j to %j does not round %d', async (from, to, given) => {
+    expect(await converted(from, to, given)).toBe('schema-changed');
+  });
+
+  test.each([
+    ['long', 'float', 5],
+    [{ type: 'fixed', name: 'pair', size: 2 }, 'bytes', Uint8Array.of(1, 2)],
+    ['int', ['string', 'long'], 7],
+  ])('from %j to %j keeps %j', async (from, to, given) => {
+    expect(await converted(from, to, given)).toEqual(valueAround(given));
+  });
+});

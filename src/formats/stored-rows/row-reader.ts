@@ -6,7 +6,8 @@ import type { Table } from '../../model/table.js';
 import { valueRequired } from '../../model/values/nested.js';
 import { STANDARD_SPELLING } from '../../model/values/spelling.js';
 import { Refusal } from '../../model/values/value-type.js';
-import { convertText, formerColumn, keepsText } from '../../table/column-changes.js';
+import { formerColumn, keepsText } from '../../table/column-changes.js';
+import { convertText } from '../../table/convert-text.js';
 import { AvroRowDecoder } from './decode-row.js';
 import { endOfRow, isTombstoneAt, startOfValues } from './envelope.js';
 
@@ -54,7 +55,11 @@ export function storedRowReader(
           : type.fromValue(fallback, STANDARD_SPELLING, 0);
       if (!(canonical instanceof Refusal)) return batch.setText(cell, type, canonical);
       const reason = `A stored row does not fit the new schema. ${canonical.reason} Give a schema that holds it, or run with rebuild.`;
-      refuse(new LakeError('schema-changed', reason, { location: { column: name, value: text } }));
+      refuse(
+        new LakeError('schema-changed', reason, {
+          location: { column: name + canonical.path, value: text },
+        }),
+      );
     });
     batch.rowCount++;
   };

@@ -1,0 +1,61 @@
+import type { JsonObject } from '../model/values/nested.js';
+import { type DecimalNumber, parseNumber } from '../model/values/number-text.js';
+import { parseJson } from '../model/values/parse-json.js';
+import { typeAt } from '../model/values/record.js';
+import { type Spelling, STANDARD_SPELLING } from '../model/values/spelling.js';
+import { branchesOf, branchOf } from '../model/values/union.js';
+import { type Canonical, isScalar, Refusal, type ValueType } from '../model/values/value-type.js';
+
+const CANONICAL_SPELLING: Spelling = { ...STANDARD_SPELLING, decimalSeparator: '.' };
+
+function isSameNumber(a: string, b: string): boolean {
+  const [first, second] = [a, b].map(
+    (text) => parseNumber(text, STANDARD_SPELLING, '') as DecimalNumber,
+  );
+  return first!.digits === second!.digits && first!.exponent === second!.exponent;
+}
+
+/** Parsed JSON with each scalar in it as that of its new type, or a Refusal. */
+function convertJson(json: unknown, from: ValueType, to: ValueType): unknown {
+  if (json === null || (isScalar(from) && from.kind === to.kind)) return json;
+  if (from.kind === to.kind && from.kind !== 'union')
+    return convertMembers(json as JsonObject, from, to);
+  const converted = convertText(from.fromValue(json, STANDARD_SPELLING, 0) as string, from, to);
+  return converted instanceof Refusal ? converted : parseJson(to.toJson(converted));
+}
+
+function convertMembers(json: JsonObject, from: ValueType, to: ValueType): unknown {
+  const entries = Object.entries(json);
+  for (const entry of entries) {
+    const [key, member] = entry;
+    const next = typeAt(to, key);
+    entry[1] = next && convertJson(member, typeAt(from, key)!, next);
+    if (entry[1] instanceof Refusal)
+      return entry[1].within(from.kind === 'array' ? `[${key}]` : `.${key}`);
+  }
+  return from.kind === 'array' ? entries.map(([, member]) => member) : Object.fromEntries(entries);
+}
+
+function valueFor(text: string, from: ValueType, to: ValueType): unknown {
+  if (from.kind === 'bytes' || from.kind === 'fixed') return from.toValue(text);
+  const json = parseJson(from.toJson(text));
+  const [alike, ...others] = branchesOf(to).filter(({ kind }) => kind === from.kind);
+  return isScalar(from) || !alike || others.length > 0
+    ? json
+    : convertMembers(json as JsonObject, from, alike);
+}
+
+/** Canonical text of one type as that of another. It refuses a value that would change, at any depth. */
+export function convertText(text: string, from: ValueType, to: ValueType): Canonical {
+  if (from.kind === 'union') {
+    const [branch, own] = branchOf(from, text);
+    return convertText(own, branch, to);
+  }
+  if (to.kind === 'string') return to.fromText(text + (from.suffix ?? ''), STANDARD_SPELLING);
+  const value = valueFor(text, from, to);
+  const converted = value instanceof Refusal ? value : to.fromValue(value, CANONICAL_SPELLING, 0);
+  if (converted instanceof Refusal) return converted;
+  const [{ kind }, own] = to.kind === 'union' ? branchOf(to, converted) : [to, converted];
+  const isRounded = (kind === 'double' || kind === 'float') && !isSameNumber(text, own);
+  return isRounded ? new Refusal(`A ${kind} would round it.`) : converted;
+}
