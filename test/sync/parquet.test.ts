@@ -242,3 +242,19 @@ describe('a Parquet file as a source', () => {
     }
   });
 });
+
+test.each([
+  ["TIMESTAMP '2024-01-01 00:00:00.000001'", '2024-01-01T00:00:00.000001'],
+  ['1234567890123456789.01::DECIMAL(30, 2)', '1234567890123456789.01'],
+  ["DATE '2024-03-05'", '2024-03-05'],
+  ['9007199254740993', '9007199254740993'],
+  ["{ 'a': 1 }", '{"a":1}'],
+])("the key %s of a file's map keeps its value", async (key, text) => {
+  const path = await byDuckDb(`SELECT MAP { ${key}: 1 } AS x`);
+  expect(await recordsIn(readFiles(path))).toEqual([{ x: { [text]: 1 } }]);
+});
+
+test('a nested field named __proto__ is refused', async () => {
+  const path = await byDuckDb("SELECT { '__proto__': 1.5::DOUBLE } AS x");
+  expect(errorOf(await readAll(readFiles(path))).message).toMatch(/"x".*__proto__/);
+});

@@ -1,8 +1,10 @@
 import type { SchemaElement, SchemaTree } from 'hyparquet';
-import type { ByteBuffer } from '../../base/byte-buffer.js';
+import { ByteBuffer } from '../../base/byte-buffer.js';
 import { toBytes } from '../../base/bytes.js';
 import { quote } from '../../base/errors.js';
-import { LONGEST_VARINT } from '../../formats/avro/cursor.js';
+import { Cursor, LONGEST_VARINT } from '../../formats/avro/cursor.js';
+import { decodeValue } from '../../formats/avro/decode-value.js';
+import { type WireType, wireTypeOf } from '../../formats/avro/wire-type.js';
 import {
   appendInt,
   appendWithLength,
@@ -11,6 +13,8 @@ import {
   putSmallDecimal,
 } from '../../formats/stored-rows/varints.js';
 import { decimalBytes } from '../../model/values/decimal-bytes.js';
+import { toJsonText } from '../../model/values/json-text.js';
+import { isNumeric } from '../../model/values/value-type.js';
 
 // Parquet's types as Avro's. Both keep counts for times and unscaled digits for decimals, so no value is rounded on the way.
 
@@ -139,18 +143,24 @@ function arrayOf(item: AvroType): AvroType {
   };
 }
 
-function entriesOf(keyName: string, valueName: string, value: AvroType): AvroType['append'] {
-  return (out, entries: Record<string, never>[]) =>
-    appendItems(out, entries, (entry) => {
-      const key: unknown = entry[keyName];
-      appendWithLength(
-        out,
-        key instanceof Uint8Array
-          ? key
-          : toBytes(key instanceof Date ? key.toISOString() : String(key)),
-      );
-      value.append(out, entry[valueName]!);
-    });
+/** A key of another type than text becomes what a column of that type would give. */
+function keyType(key: AvroType): AvroType['append'] {
+  if (key.append === appendWithLength) return appendWithLength;
+  const [[, wire]] = wireTypeOf({
+    type: 'record',
+    name: 'entry',
+    fields: [{ name: 'key', type: key.schema }],
+  })!.fields as [[string, WireType]];
+  const cursor = new Cursor(new ByteBuffer());
+  return (out, given) => {
+    cursor.data.length = 0;
+    key.append(cursor.data, given);
+    cursor.reset(0, cursor.data.length);
+    const value = decodeValue(wire, cursor);
+    const text = typeof value === 'string' || isNumeric(value) ? String(value) : toJsonText(value);
+    if (cursor.isBroken) throw new Error('A key of one of its maps is not UTF-8.');
+    appendWithLength(out, toBytes(text));
+  };
 }
 
 function optional(type: AvroType): AvroType {
@@ -194,12 +204,21 @@ export function columnTypes(root: SchemaTree): { schema: object; columns: AvroTy
       delete element.converted_type;
       const [key, held] = only.children as [SchemaTree, SchemaTree];
       const value = typeOf(held);
-      const append = entriesOf(key.element.name, held.element.name, value);
+      const appendKey = keyType(valueType(key));
       return {
         schema: { type: 'map', values: value.schema },
-        append: (out, map: Record<string, never>) => append(out, map[only.element.name]!),
+        append: (out, map: Record<string, Record<string, never>[]>) =>
+          appendItems(out, map[only.element.name]!, (entry) => {
+            appendKey(out, entry[key.element.name]!);
+            value.append(out, entry[held.element.name]!);
+          }),
       };
     }
+    // hyparquet would lose its values.
+    if (children.some((child) => child.element.name === '__proto__'))
+      throw new Error(
+        `Its column ${quote(path.join('.'))} has a field named "__proto__". Rename it.`,
+      );
     const { schema, columns } = recordOf(node);
     return {
       schema,
