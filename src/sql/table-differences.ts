@@ -11,6 +11,8 @@ export interface FoundColumn extends DeclaredColumn {
   readonly isInPrimaryKey: boolean;
   /** Whether a foreign key refers to its table. */
   readonly isReferenced: boolean;
+  /** Whether the database can drop its NOT NULL, as the table now is. */
+  readonly canTakeNull: boolean;
 }
 
 /** What turtlelake last made of a table. It tells a change of the schema from an edit of the table. */

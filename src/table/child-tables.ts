@@ -57,13 +57,17 @@ export function hasChildren(table: Table): boolean {
   return arraysIn(table, [table.record]).length > 0;
 }
 
-/** Elements often repeat their parent's key, under the very name that the link would get. */
-function apartFrom(whole: Table, field: Field): Field {
-  const wanted = field.name.toLowerCase();
-  const isTaken = whole.columns.some(({ name, path }) =>
-    [name, path[0]!.name].some((own) => own.toLowerCase() === wanted),
+/** Elements often repeat their parent's key, and arrays their parent's name, so a link's name may be taken. */
+function apartFrom({ columns }: Table, links: readonly Field[]): Field[] {
+  const taken = new Set(
+    columns.flatMap(({ name, path }) => [name, path[0]!.name].map((own) => own.toLowerCase())),
   );
-  return isTaken ? apartFrom(whole, { ...field, name: `_${field.name}` }) : field;
+  return links.map((field) => {
+    let { name } = field;
+    while (taken.has(name.toLowerCase())) name = `_${name}`;
+    taken.add(name.toLowerCase());
+    return { ...field, name };
+  });
 }
 
 /** The table has the `leading` fields before its own. They are the first of its keys. */
@@ -79,10 +83,7 @@ function grow(
     whole.record.fields,
     sources.map(({ path }) => path),
   ).map((field) => (isRoot ? field : { ...field, primaryKey: false }));
-  const record = recordType(whole.record.name, [
-    ...leading.map((field) => apartFrom(whole, field)),
-    ...own,
-  ]);
+  const record = recordType(whole.record.name, [...apartFrom(whole, leading), ...own]);
   return buildTable(whole.name, record, 0, whole.columns).andThen((table) => {
     const keys = [
       ...table.columns.slice(0, leading.length),

@@ -125,6 +125,30 @@ export function sqlSuite(name, open) {
     expect(await target.query(`SELECT rate FROM ${target.table}_lines_taxes`)).toHaveLength(2);
   });
 
+  test("an array may have its parent's name", async () => {
+    const target = (await open())();
+    const pipeline = await keyed({ schema: undefined });
+    value(await syncRun(pipeline, [{ id: 1, kids: [{ kids: [{ n: 5 }, { n: 6 }] }] }], target));
+    const rows = await target.query(
+      `SELECT kids_position AS a, _kids_position AS b FROM ${target.table}_kids_kids WHERE n = 6`,
+    );
+    expect(rows.map(({ a, b }) => [Number(a), Number(b)])).toEqual([[0, 1]]);
+  });
+
+  test("a field may become optional in a table that has a user's column", async () => {
+    const [target, store] = [(await open())(), await memoryStore()];
+    const withName = (type) =>
+      pipelineOn(store, { ...DEDUPE, rdf: undefined, schema: schemaOf({ id: 'int', name: type }) });
+    value(await syncRun(withName('string'), items(1), target));
+    await target.query(`ALTER TABLE ${target.table} ADD COLUMN note TEXT`);
+    await target.query(`UPDATE ${target.table} SET note = 'mine'`);
+    value(await syncRun(withName(['null', 'string']), [{ id: 1 }], target));
+    expect(await target.query(`SELECT name, note FROM ${target.table} ORDER BY id`)).toEqual([
+      { name: 'item 0', note: 'mine' },
+      { name: null, note: null },
+    ]);
+  });
+
   test("a child's name that is someone else's table is refused", async () => {
     const newTarget = await open();
     const target = newTarget();

@@ -32,11 +32,14 @@ export interface DuckDbInstance {
 
 const IS_THE_TABLE = `database_name = current_database() AND lower(table_name) = lower($1)
   AND lower(schema_name) = lower(coalesce($2, current_schema()))`;
+const IS_REFERENCED =
+  'EXISTS (FROM duckdb_constraints() WHERE lower(referenced_table) = lower($1))';
 const DESCRIBE = `SELECT column_name AS name, data_type AS type, NOT is_nullable AS required,
   column_default IS NOT NULL AS defaulted,
   column_name IN (SELECT unnest(constraint_column_names) FROM duckdb_constraints()
     WHERE constraint_type = 'PRIMARY KEY' AND ${IS_THE_TABLE}) AS keyed,
-  (SELECT count(*) FROM duckdb_constraints() WHERE lower(referenced_table) = lower($1)) AS referenced
+  ${IS_REFERENCED} AS referenced,
+  NOT ${IS_REFERENCED} AND NOT EXISTS (FROM duckdb_indexes() WHERE ${IS_THE_TABLE}) AS relaxable
 FROM duckdb_columns() WHERE ${IS_THE_TABLE} ORDER BY column_index`;
 
 const duckdbOptions = optionsOf(schemaTableRules);

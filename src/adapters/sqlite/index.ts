@@ -19,10 +19,12 @@ import { BEGIN, prepare, querier, type SqliteDatabase } from './querier.js';
 
 export type { SqliteDatabase };
 
+// SQLite can drop a NOT NULL from 3.53 on.
 const DESCRIBE = `SELECT name, type, "notnull" AS required, pk AS keyed,
   dflt_value IS NOT NULL OR (pk AND type = 'INTEGER') AS defaulted,
   (SELECT count(*) FROM sqlite_master, pragma_foreign_key_list(sqlite_master.name)
-    WHERE "table" = $1 COLLATE NOCASE) AS referenced
+    WHERE "table" = $1 COLLATE NOCASE) AS referenced,
+  CAST(substr(sqlite_version(), 3) AS INTEGER) >= 53 AS relaxable
 FROM pragma_table_info($1, 'main')`;
 
 const VALUES_PER_STATEMENT = 256;

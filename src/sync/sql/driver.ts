@@ -35,7 +35,7 @@ export interface Driver {
   readonly begin: string;
   /** Within a transaction, waits until no other has locked the table. Without it, `begin` or a conflict does that. */
   lock?(table: string, names: Names): [sql: string, parameters: string[]];
-  /** Gives `name`, `type`, and as true or 1 `required`, `defaulted`, `keyed` and `referenced`, for each column. */
+  /** Gives `name`, `type`, and as true or 1 `required`, `defaulted`, `keyed`, `referenced` and, unless it is a server, `relaxable`, for each column. */
   describe(table: string, names: Names): [sql: string, parameters: (string | null)[]];
   /**
    * Whether it loads straight into any columns of a table, inside the transaction, and can change

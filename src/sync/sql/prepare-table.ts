@@ -51,13 +51,16 @@ function creation(table: SqlTable, session: Session): Pick<Preparation, 'before'
 function recreation(
   table: SqlTable,
   session: Session,
-  foreign: readonly string[],
-  isReferenced: boolean,
+  {
+    cause,
+    foreign,
+    isReferenced,
+  }: { cause: string; foreign: readonly string[]; isReferenced: boolean },
 ): Result<Preparation, LakeError> {
   if (foreign.length > 0 || isReferenced) {
     const lost = isReferenced ? 'the foreign keys that refer to it' : `your ${quoteAll(foreign)}`;
     return mismatch(table.name, [
-      `Its keys or types have changed, and making it anew would lose ${lost}. Drop those, or the table.`,
+      `${cause}, and making the table anew would lose ${lost}. Drop those, or the table.`,
     ]);
   }
   const { before, after } = creation(table, session);
@@ -98,7 +101,7 @@ export function prepareTable(
     if (!isOwn && !takeOver && (yield* this.hasRows(table.name)))
       return notOwner(`The table ${quote(table.name)}`, entry?.commit.dataSet);
     const layout = entry?.layout;
-    const { isReferenced } = found[0]!;
+    const { isReferenced, canTakeNull } = found[0]!;
     const { added, altered, hasOtherKey, isRearranged, foreign } = yield* differencesOf(
       table,
       found,
@@ -106,10 +109,15 @@ export function prepareTable(
       names.dialect,
     );
 
-    if (hasOtherKey || (altered.length > 0 && !driver.isServer))
-      return recreation(table, this, foreign, isReferenced);
     const isRetyped = ({ name, type }: { name: string; type: string }): boolean =>
       found.some((one) => one.name === name && one.type !== type);
+    const rigid = altered.filter((column) => (isRetyped(column) ? !driver.isServer : !canTakeNull));
+    if (hasOtherKey || rigid.length > 0) {
+      const cause = hasOtherKey
+        ? 'Its keys have changed'
+        : `The database cannot alter ${quoteAll(rigid.map(({ name }) => name))} in place`;
+      return recreation(table, this, { cause, foreign, isReferenced });
+    }
     const keepsRows =
       isKeyedRoot &&
       entry?.commit.dataSetId === commit.dataSetId &&

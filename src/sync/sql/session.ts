@@ -66,13 +66,14 @@ export class Session {
   /** None if there is no such table. */
   columnsOf(table: string): Outcome<FoundColumn[]> {
     return this.query(...this.driver.describe(table, this.names)).map((rows) =>
-      rows.map(({ name, type, required, defaulted, keyed, referenced }) => ({
+      rows.map(({ name, type, required, defaulted, keyed, referenced, relaxable }) => ({
         name: String(name),
         type: String(type).toUpperCase(),
         isRequired: Number(required) > 0,
         hasDefault: Number(defaulted) > 0,
         isInPrimaryKey: Number(keyed) > 0,
         isReferenced: Number(referenced) > 0,
+        canTakeNull: this.driver.isServer || Number(relaxable) > 0,
       })),
     );
   }
