@@ -19,8 +19,8 @@ export function attempt<T>(
   );
 }
 
-export function unexpected(cause: unknown): LakeError {
-  return new LakeError('unexpected', `Something threw: ${messageOf(cause)}`, { cause });
+export function unexpected(cause: unknown, who = 'Something'): LakeError {
+  return new LakeError('unexpected', `${who} threw: ${messageOf(cause)}`, { cause });
 }
 
 /** Runs `cleanUp` after the work, however it ends. The work's outcome stands. */

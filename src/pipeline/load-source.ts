@@ -55,6 +55,7 @@ export function loadSource(
   use: UseInput,
 ): Outcome<WrittenSource> {
   const load = new Load(run, call, ledger, definition, options, 'source');
+  const stored = load.state?.definition.schema ?? options.restored?.schema;
   const takesAll = load.isComplete || options.slice !== undefined;
   // What is landed may be rebuilt under a strategy that skips loaded files.
   const remembersFiles = !takesAll || definition.raw !== undefined;
@@ -70,7 +71,7 @@ export function loadSource(
           call,
           (aside) => files.note(aside, digests),
           () =>
-            withSchema(input, definition, load.state?.definition.schema, call, (conversion) =>
+            withSchema(input, definition, stored, call, (conversion) =>
               load.read(input, conversion),
             ),
         );

@@ -167,7 +167,7 @@ export class Load {
       const counts = { ...NO_COUNTS, ...settled.counts, read, filtered, rejected: badRows.length };
       const pipeline = yield* this.nextState(attempt);
       const isIdle = read === 0 && this.changesNothing(settled, cursor, pipeline);
-      const raw = isIdle ? undefined : this.rawInput(landed, counts);
+      const raw = isIdle ? undefined : this.rawInput(landed, counts, attempt.course);
       if (landed?.isOwn && !raw) yield* run.ports.files.remove(landed.directories[0]!);
       yield* this.call.interrupt.check();
       return ok<WrittenSource>({
@@ -191,17 +191,18 @@ export class Load {
     });
   }
 
-  private rawInput(landed: Landed | undefined, counts: Counts): Manifest['raw'] {
+  private rawInput(landed: Landed | undefined, counts: Counts, course: Course): Manifest['raw'] {
     const { run, ledger, options, isComplete } = this;
     // A rebuild has brought the ledger's entries along.
     if (options.restored) return landed && { files: landed.files };
     if (options.isMended) markUnlanded(ledger, run.id);
     if (this.purpose !== 'source') return undefined;
+    const keepsOld = course.stored !== undefined && counts.rejected > 0;
     return enterInput(ledger, landed, {
       run: run.id,
       slice: options.slice,
       isComplete,
-      replaces: this.replaces || options.rebuild === true,
+      replaces: (this.replaces && !keepsOld) || options.rebuild === true,
       hasSortKeys: Boolean(this.definition.sortKeys?.length),
       rowsBefore: this.previous?.totals.rows ?? 0,
       counts,
@@ -287,7 +288,9 @@ export class Load {
         : (state?.badRowFiles ?? []).filter((file) => slice === undefined || file.slice !== slice);
     return storeBadRows(this.run, written.badRows).map((files) => ({
       definition: { ...this.definition, schema: conversion.schema as object },
-      filledFields: stillFilled(state, written, options.allowMissingColumns ?? false),
+      filledFields: stillFilled(state, written, options.allowMissingColumns ?? false).filter(
+        (field) => !options.restored?.unfilledFields.includes(field),
+      ),
       optionalFields: [...new Set([...(state?.optionalFields ?? []), ...written.optionalFields])],
       badRowFiles: [...staying, ...files.map((file) => ({ ...file, slice }))],
     }));

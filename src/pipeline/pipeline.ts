@@ -92,7 +92,10 @@ export class Pipeline {
 
   /** Replaces the data set with what its landings in Raw give under this definition. */
   rebuildFromRaw(options: RebuildOptions = {}): Outcome<RunReport[]> {
-    return rebuildFromRaw(this.store, this.definition, options, (...given) => this.load(...given));
+    return rebuildFromRaw(this.store, this.definition, options, {
+      run: (...given) => this.load(...given),
+      inferSchema: (...given) => this.inferSchema(...given),
+    });
   }
 
   /** Makes one run for each step of a range. Called again, it passes over the steps that are done. */

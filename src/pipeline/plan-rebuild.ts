@@ -1,4 +1,4 @@
-import { ok, type Result } from 'neverthrow';
+import { ok, okAsync, type Result } from 'neverthrow';
 import { fail, type LakeError, quote } from '../base/errors.js';
 import { atOnce, type Outcome } from '../base/results.js';
 import type { DateRange, RawZone } from '../raw/raw-zone.js';
@@ -34,6 +34,18 @@ function joined(inputs: readonly Step[]): Step[] {
   return steps;
 }
 
+/** Even a full refresh may keep the earlier records of its quarantined rows. */
+function buildsOnEach(
+  definition: StoredDefinition,
+  inputs: readonly Pick<Step, 'isComplete'>[],
+): boolean {
+  const strategy = strategyOf(definition);
+  return (
+    strategy === 'incremental-dedupe' ||
+    (strategy === 'full-refresh' && inputs.every(({ isComplete }) => isComplete))
+  );
+}
+
 function stepsOf(definition: StoredDefinition, inputs: readonly Step[]): Result<Step[], LakeError> {
   const isEmpty = ({ landings }: Step): number =>
     Number(landings.every(({ files }) => files.length === 0));
@@ -51,7 +63,7 @@ function stepsOf(definition: StoredDefinition, inputs: readonly Step[]): Result<
             .map(({ slice, landings }) => ({ slice, landings })),
         );
   }
-  if (strategyOf(definition) === 'incremental-dedupe') return ok(joined(inputs));
+  if (buildsOnEach(definition, inputs)) return ok(joined(inputs));
   const current = fromLast(inputs, ({ isComplete }) => isComplete);
   return ok([{ landings: current.flatMap(({ landings }) => landings) }]);
 }
@@ -81,7 +93,7 @@ export function planAsItWas(
     entries.length === 0 || entries.some(({ directories }) => directories === undefined)
       ? fail(
           'no-input',
-          `The data set has rows that were not landed in Raw, and would lose them. ${GIVE_A_RANGE}`,
+          `The data set has rows that were not landed in Raw or were mended in a replay, and would lose them. ${GIVE_A_RANGE}`,
         )
       : ok()
   )
@@ -140,8 +152,7 @@ export function planOfRange(
     .andThen((all) => {
       if (all.length === 0)
         return fail('no-input', 'Raw has nothing from this source in that range.');
-      const hasHistory =
-        strategyOf(definition) === 'incremental-dedupe' && all.some(({ isComplete }) => isComplete);
+      const hasHistory = buildsOnEach(definition, all) && all.some(({ isComplete }) => isComplete);
       const current = hasHistory
         ? fromLast(all, ({ standsAlone }) => standsAlone)
         : withoutReplaced(all);
@@ -168,4 +179,27 @@ export function planOfRange(
         cursor: all.at(-1)!.cursor,
       }));
     });
+}
+
+/** A correction lands under the day on which it is made, and so may lie outside the range of what it corrects. */
+export function checkNoneReplaced(
+  zone: RawZone,
+  ledger: Ledger,
+  steps: readonly Step[],
+): Outcome<unknown> {
+  return atOnce(steps, ({ slice, landings }) => {
+    const [directory] = ledger.get('raw', slice!)?.directories ?? [];
+    const inRange = landings.at(-1)!;
+    if (directory === undefined || directory === inRange.directory) return okAsync();
+    return zone
+      .landingAt(directory)
+      .andThen((current) =>
+        current && current.committedAt >= inRange.committedAt
+          ? fail(
+              'invalid-options',
+              `The slice ${quote(slice!)} has since been replaced by ${quote(directory)}. Widen the range to that, or give withReplaced to go back.`,
+            )
+          : ok(),
+      );
+  });
 }

@@ -10,7 +10,7 @@ export interface Arrival {
   readonly slice: string | undefined;
   /** Whether the input is all that the data set is to hold. */
   readonly isComplete: boolean;
-  /** Whether it replaces a data set that there was, in a full refresh or a rebuild. */
+  /** Whether it leaves nothing of the data set that there was, as a rebuild and most full refreshes do. */
   readonly replaces: boolean;
   readonly hasSortKeys: boolean;
   readonly rowsBefore: number;

@@ -2,16 +2,28 @@ import { err, ok, okAsync, safeTry } from 'neverthrow';
 import { amended, type LakeError } from '../base/errors.js';
 import { checkOptions, flag, optionsOf } from '../base/options.js';
 import type { Outcome } from '../base/results.js';
+import type { TextOptions } from '../formats/reader.js';
+import { textRules } from '../formats/text-options.js';
 import type { DataStore } from '../lake/data-store.js';
 import { rawSource, type RawSource } from '../raw/raw-source.js';
 import { type DateRange, dateRangeRules, RawZone } from '../raw/raw-zone.js';
 import { Ledger } from '../store/ledger.js';
 import type { RunReport } from './commit-run.js';
 import { type StoredDefinition, strategyOf } from './definition.js';
-import { planAsItWas, planOfRange, type RebuildPlan } from './plan-rebuild.js';
+import {
+  checkNoneReplaced,
+  planAsItWas,
+  planOfRange,
+  type RebuildPlan,
+  type Step,
+} from './plan-rebuild.js';
 import { type RunOptions, type WriteOptions, writeRules } from './run-options.js';
+import { stateOf, unfilledFieldsOf } from './state.js';
 
-export interface RebuildOptions extends WriteOptions, DateRange, Pick<RunOptions, 'allowShrink'> {}
+export interface RebuildOptions extends WriteOptions, DateRange, Pick<RunOptions, 'allowShrink'> {
+  /** Lets a range take a slice back to a landing that a later one has replaced. */
+  readonly withReplaced?: boolean;
+}
 
 /** What a run has to know as a step of a rebuild. */
 export interface Restored extends Pick<RebuildPlan, 'ledger' | 'cursor'> {
@@ -21,13 +33,41 @@ export interface Restored extends Pick<RebuildPlan, 'ledger' | 'cursor'> {
   readonly isComplete: boolean;
   /** How many runs it stands for. */
   readonly landings: number;
+  /** What inference starts from, if the run has no other to build on. */
+  readonly schema: object | undefined;
+  /** Fields that the source was known to lack, though old landings may fill them. */
+  readonly unfilledFields: readonly string[];
+}
+
+/** What a rebuild calls on its pipeline. */
+export interface Rebuilder {
+  run(source: RawSource, options: RunOptions, restored: Restored): Outcome<RunReport>;
+  inferSchema(source: RawSource, options: WriteOptions): Outcome<object>;
 }
 
 const rebuildOptions = optionsOf<RebuildOptions>({
   ...writeRules,
   ...dateRangeRules,
   allowShrink: flag,
+  withReplaced: flag,
 });
+
+/** All of a definition that has a say in the types which are inferred for its input. */
+function typingOf(definition: StoredDefinition): string {
+  const { format, records, csv, strategy, uniqueKeys, sortKeys, deleted, cursor } = definition;
+  const text = Object.keys(textRules).map((name) => definition[name as keyof TextOptions]);
+  return JSON.stringify([
+    text,
+    format,
+    records,
+    csv,
+    strategy,
+    uniqueKeys,
+    sortKeys,
+    deleted,
+    cursor,
+  ]);
+}
 
 /** A rebuild that stops part of the way is rolled back, unless that would take another writer's run with it. */
 async function undone(
@@ -51,27 +91,42 @@ export function rebuildFromRaw(
   store: DataStore,
   definition: StoredDefinition,
   given: RebuildOptions,
-  run: (source: RawSource, options: RunOptions, restored: Restored) => Outcome<RunReport>,
+  pipeline: Rebuilder,
 ): Outcome<RunReport[]> {
   const { ports } = store;
   const zone = new RawZone(ports);
   const isSliced = strategyOf(definition) === 'incremental-drop-and-load';
   return safeTry(async function* () {
-    const { from, to, ...options } = yield* checkOptions(rebuildOptions, given);
+    const { from, to, withReplaced, ...options } = yield* checkOptions(rebuildOptions, given);
     const { previous } = yield* store.beginRun(definition);
     const hasRange = (from ?? to) !== undefined;
     const ledger = yield* Ledger.open(ports, previous?.ledger);
     const { steps, ...plan } = yield* previous && !hasRange
       ? planAsItWas(zone, definition, ledger, previous.cursor)
       : planOfRange(zone, definition, ledger, { from, to });
+    if (isSliced && hasRange && !withReplaced) yield* checkNoneReplaced(zone, ledger, steps);
+
+    const sourceOf = (landings: Step['landings']): RawSource =>
+      rawSource(ports, () => okAsync({ landings }));
+    const state = stateOf(previous);
+    const unfilledFields = state ? unfilledFieldsOf(state) : [];
+    // Types that were inferred from one landing could change its values before the next widens them.
+    let schema =
+      state && typingOf(state.definition) === typingOf(definition)
+        ? state.definition.schema
+        : undefined;
+    if ((schema ?? definition.schema) === undefined && steps.length > 1)
+      schema = yield* pipeline.inferSchema(sourceOf(steps.flatMap(({ landings }) => landings)), {
+        signal: options.signal,
+      });
 
     const reports: RunReport[] = [];
     for (const { slice, landings, isComplete = false } of steps) {
       const isFirst = reports.length === 0;
       const parent = (reports.at(-1) ?? previous)?.run;
       const isOnlyStep = steps.length === 1 && !isSliced;
-      const outcome = await run(
-        rawSource(ports, () => okAsync({ landings })),
+      const outcome = await pipeline.run(
+        sourceOf(landings),
         {
           ...options,
           slice,
@@ -87,6 +142,8 @@ export function rebuildFromRaw(
           parent,
           isComplete,
           landings: landings.length,
+          schema,
+          unfilledFields,
         },
       );
       if (outcome.isErr())

@@ -1,6 +1,6 @@
 import { toBytes } from '../base/bytes.js';
 import { onlyChunk } from '../base/chunks.js';
-import { inTurn, type Outcome } from '../base/results.js';
+import { attempt, inTurn, type Outcome, unexpected } from '../base/results.js';
 import { toJsonText } from '../model/values/json-text.js';
 import type { BadRow } from './quarantine.js';
 import type { Read } from './run-task.js';
@@ -10,18 +10,28 @@ export type Fix = (row: BadRow) => Fixed | Promise<Fixed>;
 
 type Fixed = string | object | null | undefined;
 
-export async function applyFix(rows: readonly BadRow[], fix: Fix | undefined): Promise<BadRow[]> {
-  const kept: BadRow[] = [];
-  for (const row of rows) {
-    const fixed: Fixed = await fix?.(row);
-    if (fixed === null) continue;
-    kept.push(
+/** Gives the rows that are left, and whether any of them is no longer as its source had it. */
+export function applyFix(
+  given: readonly BadRow[],
+  fix: Fix | undefined,
+): Outcome<{ rows: BadRow[]; isMended: boolean }> {
+  const rows: BadRow[] = [];
+  let isMended = false;
+  const take = (row: BadRow, fixed: Exclude<Fixed, null>): void => {
+    isMended ||= fixed !== undefined && fixed !== row.text;
+    rows.push(
       typeof fixed === 'object'
         ? { ...row, text: toJsonText(fixed), header: undefined }
         : { ...row, text: fixed ?? row.text },
     );
-  }
-  return kept;
+  };
+  return inTurn(given, (row) => {
+    const { file, line, record } = row;
+    return attempt(
+      () => fix?.(row),
+      (cause) => unexpected(cause, 'The fix').at({ file, line, record }),
+    ).map((fixed) => void (fixed !== null && take(row, fixed)));
+  }).map(() => ({ rows, isMended }));
 }
 
 /** Reads each row as a file of its own. One that is still bad keeps its first place. */

@@ -45,9 +45,9 @@ export function rework(
       );
     const { schema } = state.definition;
     const stored = yield* badRowsOf(store, definition, badRowFiles);
-    const rows = await applyFix(stored, fix);
+    const { rows, isMended } = yield* applyFix(stored, fix);
     const ledger = yield* Ledger.open(run.ports, run.previous!.ledger);
-    const load = new Load(run, call, ledger, definition, { isMended: fix !== undefined }, purpose);
+    const load = new Load(run, call, ledger, definition, { isMended }, purpose);
     // The rows have been selected already, and none that is still bad may be lost to a limit.
     const attempt = yield* load.read(readBadRows(rows), {
       ...(definition.schema

@@ -24,3 +24,9 @@ export function stateOf(manifest: Manifest | undefined): PipelineState | undefin
 export function planOf({ definition }: PipelineState): ConversionPlan {
   return planConversion({ ...definition, deleted: undefined })._unsafeUnwrap();
 }
+
+/** The fields of its input that a run may lack. */
+export function unfilledFieldsOf(state: PipelineState): string[] {
+  const filled = new Set(state.filledFields);
+  return planOf(state).table.columns.flatMap(({ field }) => (filled.has(field) ? [] : field));
+}

@@ -1,6 +1,6 @@
 import { err, errAsync, ok, type Result } from 'neverthrow';
 import { amended, fail, LakeError, messageOf, quote } from '../base/errors.js';
-import { attempt, contained, inTurn, type Outcome } from '../base/results.js';
+import { attempt, contained, inTurn, type Outcome, unexpected } from '../base/results.js';
 import { suggest } from '../base/suggest.js';
 import type { AnySource } from '../pipeline/any-source.js';
 import { oneAtATime } from '../work/one-at-a-time.js';
@@ -78,9 +78,12 @@ function runPipeline(
     typeof source === 'function' ? (progress) => source({ ...progress, ...context }) : source;
   // A conflict means that another run has committed, so this cannot go on for ever.
   const run = (): Outcome<unknown> =>
-    contained(() => pipeline.run(given, { ...options?.(context), ...own })).orElse((error) =>
-      error.code === 'conflict' ? run() : err(error),
-    );
+    attempt(
+      () => options?.(context),
+      (cause) => unexpected(cause, 'Its options function'),
+    )
+      .andThen((chosen) => contained(() => pipeline.run(given, { ...chosen, ...own })))
+      .orElse((error) => (error.code === 'conflict' ? run() : err(error)));
   return oneAtATime(pipeline, run).andThen(() =>
     eachOf(destinations, (destination) => pipeline.sync(destination, { signal })),
   );
