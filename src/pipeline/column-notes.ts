@@ -28,7 +28,7 @@ export class ColumnNotes {
   private readonly skipped = new Set<string>();
   private emptyColumns: number[];
   private hasRows = false;
-  /** Of the last header. A default does not count as filling them. */
+  /** Of the file being read. A default does not count as filling them. */
   private absentColumns: ReadonlySet<number> = new Set();
 
   constructor(
@@ -37,6 +37,10 @@ export class ColumnNotes {
   ) {
     this.fields = filler.batch.table.columns.map(({ field }) => field);
     this.emptyColumns = this.fields.map((_, column) => column);
+  }
+
+  startFile(): void {
+    this.absentColumns = new Set();
   }
 
   noteHeader(

@@ -3,19 +3,23 @@ import { fail, type LakeError } from '../base/errors.js';
 import { rowsOf } from '../store/kept-rows.js';
 import type { Manifest } from '../store/manifest.js';
 import { missingColumns } from './column-notes.js';
+import type { LoadOptions } from './load.js';
 import type { PipelineState } from './state.js';
 import type { Written } from './task.js';
 
 export function stillFilled(
   previous: PipelineState | undefined,
-  { absentFields, unmetFields = [], filledFields }: Written,
-  isAllowed: boolean,
+  { absentFields, unmetFields = [], optionalFields, filledFields }: Written,
+  { allowMissingColumns, restored }: LoadOptions,
 ): string[] {
-  const gone = isAllowed ? [...absentFields, ...unmetFields] : [];
+  const gone = allowMissingColumns ? [...absentFields, ...unmetFields] : [];
+  const staysOptional = (field: string): boolean =>
+    restored?.unfilledFields.includes(field) === true &&
+    (absentFields.includes(field) || optionalFields.includes(field));
   return [
     ...new Set([
       ...(previous?.filledFields ?? []).filter((field) => !gone.includes(field)),
-      ...filledFields,
+      ...filledFields.filter((field) => !staysOptional(field)),
     ]),
   ];
 }

@@ -156,7 +156,7 @@ export class Load {
       const cursor = yield* this.progress.next(plan, written.cursors, options.restored?.cursor);
       const settled = yield* this.settle(attempt);
       if ((isComplete || options.restored) && !options.allowShrink)
-        yield* checkShrinking(settled.rows, options.restored ? run.previous : previous);
+        yield* checkShrinking(settled.rows, options.restored ? options.restored.before : previous);
       if (options.runId !== undefined)
         ledger.enterRun(options.runId, {
           run: run.id,
@@ -167,7 +167,7 @@ export class Load {
       const counts = { ...NO_COUNTS, ...settled.counts, read, filtered, rejected: badRows.length };
       const pipeline = yield* this.nextState(attempt);
       const isIdle = read === 0 && this.changesNothing(settled, cursor, pipeline);
-      const raw = isIdle ? undefined : this.rawInput(landed, counts, attempt.course);
+      const raw = isIdle ? undefined : this.rawInput(landed, counts, settled.rows);
       if (landed?.isOwn && !raw) yield* run.ports.files.remove(landed.directories[0]!);
       yield* this.call.interrupt.check();
       return ok<WrittenSource>({
@@ -191,13 +191,13 @@ export class Load {
     });
   }
 
-  private rawInput(landed: Landed | undefined, counts: Counts, course: Course): Manifest['raw'] {
+  private rawInput(landed: Landed | undefined, counts: Counts, rows: number): Manifest['raw'] {
     const { run, ledger, options, isComplete } = this;
     // A rebuild has brought the ledger's entries along.
     if (options.restored) return landed && { files: landed.files };
     if (options.isMended) markUnlanded(ledger, run.id);
     if (this.purpose !== 'source') return undefined;
-    const keepsOld = course.stored !== undefined && counts.rejected > 0;
+    const keepsOld = rows > counts.inserted + counts.updated + counts.unchanged;
     return enterInput(ledger, landed, {
       run: run.id,
       slice: options.slice,
@@ -288,9 +288,7 @@ export class Load {
         : (state?.badRowFiles ?? []).filter((file) => slice === undefined || file.slice !== slice);
     return storeBadRows(this.run, written.badRows).map((files) => ({
       definition: { ...this.definition, schema: conversion.schema as object },
-      filledFields: stillFilled(state, written, options.allowMissingColumns ?? false).filter(
-        (field) => !options.restored?.unfilledFields.includes(field),
-      ),
+      filledFields: stillFilled(state, written, options),
       optionalFields: [...new Set([...(state?.optionalFields ?? []), ...written.optionalFields])],
       badRowFiles: [...staying, ...files.map((file) => ({ ...file, slice }))],
     }));

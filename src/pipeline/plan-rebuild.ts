@@ -188,18 +188,21 @@ export function checkNoneReplaced(
   steps: readonly Step[],
 ): Outcome<unknown> {
   return atOnce(steps, ({ slice, landings }) => {
-    const [directory] = ledger.get('raw', slice!)?.directories ?? [];
+    const entry = ledger.get('raw', slice!);
+    const [directory] = entry?.directories ?? [];
     const inRange = landings.at(-1)!;
-    if (directory === undefined || directory === inRange.directory) return okAsync();
+    const refuse = (successor: string): Result<never, LakeError> =>
+      fail(
+        'invalid-options',
+        `The slice ${quote(slice!)} has since been replaced by ${successor}. Change the range, or give withReplaced to go back.`,
+      );
+    if (entry === undefined || directory === inRange.directory) return okAsync();
+    if (directory === undefined)
+      return okAsync().andThen(() => refuse('rows that were not landed'));
     return zone
       .landingAt(directory)
       .andThen((current) =>
-        current && current.committedAt >= inRange.committedAt
-          ? fail(
-              'invalid-options',
-              `The slice ${quote(slice!)} has since been replaced by ${quote(directory)}. Widen the range to that, or give withReplaced to go back.`,
-            )
-          : ok(),
+        current && current.committedAt >= inRange.committedAt ? refuse(quote(directory)) : ok(),
       );
   });
 }

@@ -122,9 +122,11 @@ export class Reading implements Intake {
     return this.notes.noteHeader(absentColumns, unknownNames);
   }
 
+  /** Called at the start of each file. */
   parserFor(given: Format): Outcome<Parser> {
     // A path selects within each line as it does within each of several documents.
     const format = given === 'jsonl' && this.options.records !== undefined ? 'json' : given;
+    this.notes.startFile();
     const known = this.parsers.get(format);
     return known
       ? okAsync(known)

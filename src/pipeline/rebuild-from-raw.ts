@@ -8,6 +8,7 @@ import type { DataStore } from '../lake/data-store.js';
 import { rawSource, type RawSource } from '../raw/raw-source.js';
 import { type DateRange, dateRangeRules, RawZone } from '../raw/raw-zone.js';
 import { Ledger } from '../store/ledger.js';
+import type { Manifest } from '../store/manifest.js';
 import type { RunReport } from './commit-run.js';
 import { type StoredDefinition, strategyOf } from './definition.js';
 import {
@@ -33,9 +34,11 @@ export interface Restored extends Pick<RebuildPlan, 'ledger' | 'cursor'> {
   readonly isComplete: boolean;
   /** How many runs it stands for. */
   readonly landings: number;
+  /** The data set that it is not to halve. */
+  readonly before: Manifest | undefined;
   /** What inference starts from, if the run has no other to build on. */
   readonly schema: object | undefined;
-  /** Fields that the source was known to lack, though old landings may fill them. */
+  /** Fields that the source could lack before, and so still may, though older landings fill them. */
   readonly unfilledFields: readonly string[];
 }
 
@@ -110,12 +113,11 @@ export function rebuildFromRaw(
       rawSource(ports, () => okAsync({ landings }));
     const state = stateOf(previous);
     const unfilledFields = state ? unfilledFieldsOf(state) : [];
+    const replacesAll = !(isSliced && hasRange);
+    const isTypedAlike = state && !hasRange && typingOf(state.definition) === typingOf(definition);
+    let schema = isTypedAlike ? state.definition.schema : undefined;
     // Types that were inferred from one landing could change its values before the next widens them.
-    let schema =
-      state && typingOf(state.definition) === typingOf(definition)
-        ? state.definition.schema
-        : undefined;
-    if ((schema ?? definition.schema) === undefined && steps.length > 1)
+    if ((schema ?? definition.schema) === undefined && steps.length > 1 && (replacesAll || !state))
       schema = yield* pipeline.inferSchema(sourceOf(steps.flatMap(({ landings }) => landings)), {
         signal: options.signal,
       });
@@ -124,7 +126,7 @@ export function rebuildFromRaw(
     for (const { slice, landings, isComplete = false } of steps) {
       const isFirst = reports.length === 0;
       const parent = (reports.at(-1) ?? previous)?.run;
-      const isOnlyStep = steps.length === 1 && !isSliced;
+      const isLast = reports.length === steps.length - 1;
       const outcome = await pipeline.run(
         sourceOf(landings),
         {
@@ -132,9 +134,8 @@ export function rebuildFromRaw(
           slice,
           reload: true,
           allowMissingColumns: true,
-          // The first runs have passed this guard, or were allowed not to.
-          allowShrink: options.allowShrink || !isOnlyStep,
-          rebuild: isFirst && !(isSliced && hasRange),
+          allowShrink: options.allowShrink || isSliced || !isLast,
+          rebuild: isFirst && replacesAll,
         },
         {
           ...plan,
@@ -142,6 +143,7 @@ export function rebuildFromRaw(
           parent,
           isComplete,
           landings: landings.length,
+          before: previous,
           schema,
           unfilledFields,
         },

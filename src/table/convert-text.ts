@@ -1,9 +1,10 @@
+import { quote } from '../base/errors.js';
 import type { JsonObject } from '../model/values/nested.js';
 import { type DecimalNumber, parseNumber } from '../model/values/number-text.js';
 import { parseJson } from '../model/values/parse-json.js';
 import { typeAt } from '../model/values/record.js';
 import { type Spelling, STANDARD_SPELLING } from '../model/values/spelling.js';
-import { branchesOf, branchOf } from '../model/values/union.js';
+import { branchOf } from '../model/values/union.js';
 import { type Canonical, isScalar, Refusal, type ValueType } from '../model/values/value-type.js';
 
 const CANONICAL_SPELLING: Spelling = { ...STANDARD_SPELLING, decimalSeparator: '.' };
@@ -29,6 +30,7 @@ function convertMembers(json: JsonObject, from: ValueType, to: ValueType): unkno
   for (const entry of entries) {
     const [key, member] = entry;
     const next = typeAt(to, key);
+    if (next === undefined && member !== null) return new Refusal(`It would lose ${quote(key)}.`);
     entry[1] = next && convertJson(member, typeAt(from, key)!, next);
     if (entry[1] instanceof Refusal)
       return entry[1].within(from.kind === 'array' ? `[${key}]` : `.${key}`);
@@ -36,13 +38,20 @@ function convertMembers(json: JsonObject, from: ValueType, to: ValueType): unkno
   return from.kind === 'array' ? entries.map(([, member]) => member) : Object.fromEntries(entries);
 }
 
+/** The branch that a nested value goes to. */
+function targetOf(json: unknown, from: ValueType, to: ValueType): ValueType | undefined {
+  if (to.kind !== 'union') return to;
+  const picked = to.fromValue(json, CANONICAL_SPELLING, 0);
+  return picked instanceof Refusal
+    ? to.branches.find(({ kind }) => kind === from.kind)
+    : branchOf(to, picked)[0];
+}
+
 function valueFor(text: string, from: ValueType, to: ValueType): unknown {
   if (from.kind === 'bytes' || from.kind === 'fixed') return from.toValue(text);
   const json = parseJson(from.toJson(text));
-  const [alike, ...others] = branchesOf(to).filter(({ kind }) => kind === from.kind);
-  return isScalar(from) || !alike || others.length > 0
-    ? json
-    : convertMembers(json as JsonObject, from, alike);
+  const target = isScalar(from) ? undefined : targetOf(json, from, to);
+  return target?.matches(json) ? convertMembers(json as JsonObject, from, target) : json;
 }
 
 /** Canonical text of one type as that of another. It refuses a value that would change, at any depth. */

@@ -18,10 +18,40 @@ test.each([
     ],
     { v: { z: 5 } },
   ],
+  [
+    [
+      record('a', { p: [record('c', { v: 'int' }), 'string'] }),
+      record('b', { p: record('d', { v: 'int', w: 'int' }) }),
+    ],
+    { p: { v: 1, w: 2 } },
+  ],
 ])('a union of %j takes the branch that keeps %j, by every route', async (branches, x) => {
   const csv = `id,x\n1,"${JSON.stringify(x, undefined, 1).replaceAll('"', '""')}"\n`;
   for (const source of [[{ id: 1, x }], JSON.stringify({ id: 1, x }), csv])
     expect(await recordsIn(source, { schema: around(branches) })).toEqual([{ id: 1, x }]);
+});
+
+test('a union takes the record that loses least, and a typed field before text', async () => {
+  const read = async (branches, x) =>
+    (await recordsIn([{ id: 1, x }], { schema: around(branches) }))[0].x;
+  const order = record('order', { total: 'int', buyer: record('buyer', { name: 'string' }) });
+  const given = { total: 5, buyer: { name: 'Ann', vip: true } };
+  expect(await read([record('ping', { note: ['null', 'string'] }), order], given)).toEqual({
+    total: 5,
+    buyer: { name: 'Ann' },
+  });
+  const event = record('event', { at: logical('long', 'timestamp-millis') });
+  expect(
+    await read([event, { type: 'map', values: 'string' }], { at: '2024-03-05 10:00+01:00' }),
+  ).toEqual({ at: '2024-03-05T09:00:00Z' });
+});
+
+test('rival records that hold each other are weighed once at each level', async () => {
+  const b = record('b', { next: ['null', 'a', 'b'], n: 'int' });
+  const schema = around(record('a', { next: ['null', 'a', b] }));
+  let next = null;
+  for (let n = 0; n < 100; n++) next = { next, n };
+  expect(await recordsIn([{ id: 1, x: { next } }], { schema })).toEqual([{ id: 1, x: { next } }]);
 });
 
 test('an Avro file keeps the branch of a scalar', async () => {

@@ -167,6 +167,11 @@ describe.each([
     (v) => ({ type: 'map', values: schemaOf({ v }, {}, 'inner') }),
     (v) => ({ a: { v } }),
   ],
+  [
+    'a union of records',
+    (v) => [schemaOf({ w: 'int' }, {}, 'one'), schemaOf({ v }, {}, 'other')],
+    (v) => ({ v }),
+  ],
 ])('a type that changes in %s', (_, typeAround, valueAround) => {
   async function converted(from, to, given) {
     const store = await memoryStore();

@@ -77,8 +77,31 @@ test('the record that a full refresh kept for a quarantined row outlasts a rebui
     value(await pipeline.rebuildFromRaw(range));
     expect(await idsIn(pipeline)).toEqual([1, 2]);
   }
-  value(await pipeline.run(bytesOf('id,size\n1,1\n2,3\n')));
+  value(await pipeline.run(bytesOf('id,size\n1,1\n2,3\n9,x\n')));
   expect(value(await pipeline.rebuildFromRaw())).toHaveLength(1);
+});
+
+test('a rebuild of several runs is undone if it would halve the data set', async () => {
+  const store = await memoryStore();
+  const definition = { ...RAW, ...DEDUPE, deleteMissing: true, sortKeys: ['$.name'] };
+  const pipeline = pipelineOn(store, definition);
+  for (const count of [4, 5]) value(await pipeline.run(items(count)));
+  const narrow = pipelineOn(store, { ...definition, filter: ({ id }) => id === 0 });
+  expect(errorOf(await narrow.rebuildFromRaw()).code).toBe('shrink-refused');
+  expect(await idsIn(pipeline)).toHaveLength(5);
+  expect(value(await narrow.rebuildFromRaw({ allowShrink: true }))).toHaveLength(2);
+});
+
+test('a column that a rebuild has filled is guarded', async () => {
+  const store = await memoryStore();
+  value(await pipelineOn(store, { ...RAW, ...DEDUPE }).run(bytesOf('id,title\n1,a\n')));
+  const schema = schemaOf(
+    { id: 'int', name: ['null', 'string'] },
+    { name: { aliases: ['title'] } },
+  );
+  const pipeline = pipelineOn(store, { ...RAW, ...DEDUPE, schema });
+  value(await pipeline.rebuildFromRaw());
+  expect(errorOf(await pipeline.run(bytesOf('id\n1\n'))).code).toBe('missing-columns');
 });
 
 test('a replay that only drops a row does not bar a rebuild, and one that throws names the row', async () => {

@@ -44,21 +44,20 @@ export function toJsonText(given: unknown, { type: top, getters = [] }: JsonHint
     key: string,
     types: readonly ValueType[],
   ): string {
-    const type =
-      typeof member === 'object' ? types.map((one) => typeAt(one, key)).find(Boolean) : undefined;
+    const inner = typeof member === 'object' ? types.flatMap((one) => typeAt(one, key) ?? []) : [];
     above.push(outer);
-    const text = textOf(member, type);
+    const text = textOf(member, inner);
     above.pop();
     return text;
   }
 
-  function textOf(value: unknown, type: ValueType | undefined): string {
+  function textOf(value: unknown, possible: readonly ValueType[]): string {
     if (typeof value === 'number' && !Number.isFinite(value)) return `"${value}"`;
     if (Object.is(value, -0)) return '-0';
     if (isNumeric(value)) return String(value);
     if (typeof value !== 'object' || value === null || value instanceof URL)
       return JSON.stringify(value) ?? 'null';
-    const types = type ? branchesOf(type) : [];
+    const types = possible.length > 0 ? [...new Set(possible.flatMap(branchesOf))] : possible;
     if (value instanceof Uint8Array) return bytesText(value, types);
     if (above.length > DEEPEST || above.includes(value)) return 'null';
     if (Array.isArray(value))
@@ -72,5 +71,5 @@ export function toJsonText(given: unknown, { type: top, getters = [] }: JsonHint
     return `{${members.join(',')}}`;
   }
 
-  return textOf(given, top);
+  return textOf(given, top ? [top] : []);
 }

@@ -13,12 +13,17 @@ export function entriesOf(object: JsonObject): [string, unknown][] {
     : Object.entries(object);
 }
 
-/** A field's value in a record: under its name, or else an alias, or else its default. */
-export function fieldValue(record: JsonObject, field: Field): unknown {
+/** A field's value in a record: under its name, or else an alias. */
+export function givenValue(record: JsonObject, field: Field): unknown {
   let value = memberOf(record, field.name);
   for (let index = 0; value === undefined && index < field.aliases.length; index++) {
     value = memberOf(record, field.aliases[index]!);
   }
+  return value;
+}
+
+export function fieldValue(record: JsonObject, field: Field): unknown {
+  const value = givenValue(record, field);
   return value === undefined ? field.default : value;
 }
 

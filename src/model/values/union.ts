@@ -1,6 +1,4 @@
-import { isObject } from './nested.js';
 import { isUnchanged } from './number-text.js';
-import { Fit, fitOf } from './object-fit.js';
 import { parseJson } from './parse-json.js';
 import type { Spelling } from './spelling.js';
 import {
@@ -12,11 +10,9 @@ import {
   type UnionType,
   type ValueType,
 } from './value-type.js';
+import { NUMBER_KINDS, worthOf } from './worth.js';
 
 export const FIRST_TAG = 'A'.charCodeAt(0);
-/** The rank of a branch that has to read a value of another JavaScript type. */
-const OTHER_FORM = Fit.Drops + 1;
-const NUMBERS = ['integer', 'decimal', 'float', 'double'];
 
 /** One ASCII character tags the branch, which bounds their number. */
 export const MAX_BRANCHES = 62;
@@ -37,18 +33,20 @@ export function inBranch(index: number, canonical: string): string {
 /** A union of two or more types besides null. */
 export function unionType(branches: readonly ValueType[]): UnionType {
   const hasString = branches.some((branch) => branch.kind === 'string');
+  const hasRivalObjects = branches.filter(holdsObjects).length > 1;
+  const indexes = branches.map((_, index) => index);
 
-  const objectBranches = branches.filter(holdsObjects).length;
-
-  /** The accepting branch of the lowest rank. Ranks past `OTHER_FORM` are not tried. */
-  function pick(ranks: readonly number[], read: (branch: ValueType) => Canonical): Canonical {
-    for (let wanted = 0; wanted <= OTHER_FORM; wanted++) {
-      for (const [index, branch] of branches.entries()) {
-        if (ranks[index] !== wanted) continue;
-        const canonical = read(branch);
-        if (!(canonical instanceof Refusal)) return inBranch(index, canonical);
-        if (canonical.code === 'limit-exceeded') return canonical;
-      }
+  /** The first accepting branch of the lowest rank. Those of an infinite rank are not tried. */
+  function pick(
+    rank: (branch: ValueType) => number,
+    read: (branch: ValueType) => Canonical,
+  ): Canonical {
+    const ranks = branches.map(rank);
+    for (const index of indexes.toSorted((a, b) => ranks[a]! - ranks[b]! || a - b)) {
+      if (ranks[index] === Infinity) break;
+      const canonical = read(branches[index]!);
+      if (!(canonical instanceof Refusal)) return inBranch(index, canonical);
+      if (canonical.code === 'limit-exceeded') return canonical;
     }
     return expected(
       `a value of one of these types: ${branches.map(({ kind }) => kind).join(', ')}`,
@@ -57,15 +55,14 @@ export function unionType(branches: readonly ValueType[]): UnionType {
 
   function fromText(text: string, spelling: Spelling): Canonical {
     const read = (branch: ValueType): Canonical => branch.fromText(text, spelling);
-    const ranks = branches.map((branch) => {
-      if (branch.kind === 'string') return OTHER_FORM;
-      if (branch.kind === 'bytes') return hasString ? Infinity : OTHER_FORM;
-      if (objectBranches > 1 && holdsObjects(branch)) return fitOf(branch, parseJson(text));
-      const isNumber = NUMBERS.includes(branch.kind);
+    return pick((branch) => {
+      if (branch.kind === 'string') return 2;
+      if (branch.kind === 'bytes') return hasString ? Infinity : 2;
+      if (hasRivalObjects && holdsObjects(branch)) return -worthOf(branch, parseJson(text));
+      const isNumber = NUMBER_KINDS.includes(branch.kind);
       if (isNumber ? isUnchanged(read(branch), text) : read(branch) === text) return 0;
       return hasString && (isNumber || branch.kind === 'boolean') ? Infinity : 1;
-    });
-    return pick(ranks, read);
+    }, read);
   }
 
   const union: UnionType = {
@@ -75,12 +72,11 @@ export function unionType(branches: readonly ValueType[]): UnionType {
     fromText,
     fromValue(value, spelling, depth) {
       const read = (branch: ValueType): Canonical => branch.fromValue(value, spelling, depth);
-      // A lone branch for objects needs no weighing.
-      const isWeighed = isNumeric(value) || (objectBranches > 1 && isObject(value));
-      const ranks = branches.map((branch) =>
-        !branch.matches(value) ? OTHER_FORM : isWeighed ? fitOf(branch, value) : Fit.Keeps,
-      );
-      return pick(ranks, read);
+      return pick((branch) => {
+        if (!branch.matches(value)) return 2;
+        if (isNumeric(value)) return Number(!isUnchanged(read(branch), String(value)));
+        return hasRivalObjects && holdsObjects(branch) ? -worthOf(branch, value) : 0;
+      }, read);
     },
     matches: (value) => branches.some((branch) => branch.matches(value)),
     toJson(canonical) {
