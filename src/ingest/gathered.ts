@@ -1,10 +1,9 @@
 import { err, ok, type Result, ResultAsync } from 'neverthrow';
 import { fail, type LakeError, sourceFailed } from '../base/errors.js';
-import type { Outcome } from '../base/results.js';
+import { contained, type Outcome } from '../base/results.js';
 import { copyValue } from '../model/values/copy-value.js';
 import { type Item, openSource } from '../pipeline/open-source.js';
 import type { Source } from '../ports/source.js';
-import type { Batches } from '../rows/read-rows.js';
 import { cancelled, checkSignal, Interrupt } from '../work/interrupt.js';
 
 export interface Gathering {
@@ -14,12 +13,22 @@ export interface Gathering {
   readonly maxWaitMillis: number;
 }
 
+export interface Gathered<Token> {
+  /** Copies, since a source may reuse its objects. */
+  readonly records: object[];
+  /** Of the last record. */
+  token?: Token;
+}
+
 /** Records in batches. It reads no further until a batch has been taken. */
-export async function* gathered(
+export async function* gathered<Token>(
   records: Source,
   { batchSize, maxWaitMillis }: Gathering,
-  signal: AbortSignal | undefined,
-): Batches<object> {
+  {
+    signal,
+    tokenOf,
+  }: { readonly signal?: AbortSignal; readonly tokenOf?: (record: never) => Token },
+): AsyncIterable<Result<Gathered<Token>, LakeError>> {
   const opened = openSource(records).andThen((input) =>
     input.kind === 'stream'
       ? ok(input)
@@ -32,13 +41,13 @@ export async function* gathered(
   let asked: Outcome<Item> | undefined;
   let isEnd = false;
 
-  async function gather(): Promise<Result<object[], LakeError>> {
-    const batch: object[] = [];
+  async function gather(): Promise<Result<Gathered<Token>, LakeError>> {
+    const batch: Gathered<Token> = { records: [] };
     const waiting = new Interrupt(signal);
     const due = cancelled();
     let timer: ReturnType<typeof setTimeout> | undefined;
     try {
-      while (batch.length < batchSize) {
+      while (batch.records.length < batchSize) {
         const item = await waiting.race((asked ??= ask()));
         if (item.isErr())
           return item.error === due
@@ -46,7 +55,8 @@ export async function* gathered(
             : checkSignal(signal).andThen(() => err(item.error));
         asked = undefined;
         if ((isEnd = item.value.done === true)) break;
-        batch.push(copyValue(item.value.value) as object);
+        batch.records.push(copyValue(item.value.value) as object);
+        batch.token = tokenOf?.(item.value.value as never);
         timer ??= setTimeout(() => waiting.trigger(due), maxWaitMillis);
       }
       return ok(batch);
@@ -58,9 +68,9 @@ export async function* gathered(
 
   try {
     while (!isEnd) {
-      const batch = await gather();
+      const batch = await contained(gather);
       if (batch.isErr()) return void (yield batch);
-      if (batch.value.length > 0) yield batch;
+      if (batch.value.records.length > 0) yield batch;
     }
   } finally {
     opened.value.close?.();

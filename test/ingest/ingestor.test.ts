@@ -138,3 +138,12 @@ test('no batch is taken for a repeat by mistake, and a table that was dropped is
     );
   expect([outcomes, all('SELECT id FROM items')]).toEqual([[1, 'invalid-options'], [[0]]]);
 });
+
+test('tokenOf gets the very record of the source', async () => {
+  const queue = items(3);
+  const tokens = [];
+  const options = { tokenOf: (record) => queue.indexOf(record) };
+  for await (const batch of setUp().create({ batchSize: 2 }).ingest(queue, options))
+    tokens.push(value(batch).commitToken);
+  expect(tokens).toEqual(['1', '2']);
+});
