@@ -1,7 +1,9 @@
 import { ok, Result } from 'neverthrow';
 import { combineMistakes, fail, type LakeError, quote, quoteAll } from '../base/errors.js';
 import { suggest } from '../base/suggest.js';
+import { type Batch, cellTest } from '../model/batch.js';
 import { type Column, findColumn, type Table } from '../model/table.js';
+import { booleanType } from '../model/values/boolean.js';
 import { STANDARD_SPELLING } from '../model/values/spelling.js';
 import { isScalar, Refusal } from '../model/values/value-type.js';
 import { type DeleteMarker, inFull, isDescending, type KeyOptions } from './key-options.js';
@@ -10,10 +12,9 @@ import type { KeyFields } from './row-keys.js';
 
 // Key paths as the columns of a table.
 
-/** The rows whose cell in `column` has this canonical text are deletes. */
 export interface DeleteTest {
   readonly column: number;
-  readonly text: string;
+  isDelete(batch: Batch, row: number): boolean;
 }
 
 function fieldAt(path: string): Result<string, LakeError> {
@@ -66,6 +67,12 @@ export function keyFieldsOf(
     });
 }
 
+/** Inference takes flags such as 0 and 1, or Y and N, for numbers or text. */
+function flagTest(column: number, equals: boolean): DeleteTest['isDelete'] {
+  return (batch, row) =>
+    booleanType.fromText(batch.text(row, column) ?? '', STANDARD_SPELLING) === String(equals);
+}
+
 /** Undefined if no row can be a delete: inferred schemas get the marker only with the first. */
 export function deleteTestOf(
   table: Table,
@@ -78,9 +85,12 @@ export function deleteTestOf(
     isYetToCome(name)
       ? ok(undefined)
       : columnAt(table, path).andThen((column) => {
+          const index = table.columns.indexOf(column);
+          if (isInferred && typeof equals === 'boolean' && column.type.kind !== 'boolean')
+            return ok({ column: index, isDelete: flagTest(index, equals) });
           const text = column.type.fromValue(equals, STANDARD_SPELLING, 0);
           if (!(text instanceof Refusal))
-            return ok({ column: table.columns.indexOf(column), text });
+            return ok({ column: index, isDelete: cellTest(index, text) });
           return isInferred
             ? ok(undefined)
             : fail(

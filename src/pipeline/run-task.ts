@@ -1,9 +1,7 @@
 import { okAsync, ResultAsync } from 'neverthrow';
 import { finishing, type Outcome } from '../base/results.js';
 import { Kind } from '../dedupe/packed-rows.js';
-import { RecordFiller } from '../formats/objects/record-filler.js';
 import { type Findings, Survey } from '../infer/survey.js';
-import { Batch, cellTest } from '../model/batch.js';
 import { spellingOf } from '../model/values/spelling.js';
 import type { FileSource } from '../ports/source.js';
 import { type MergeTask, runMerge } from '../rows/merge-task.js';
@@ -39,8 +37,8 @@ export function convert(
   const quarantine = new Quarantine(conversion);
   return loadUserCode(conversion, host.functions).andThen((functions) => {
     const last = new OutputSink(plan, isInferred && !outputSchema, quarantine, output);
-    const filler = new RecordFiller(new Batch(plan.output.table), spellingOf(conversion));
-    const sink = new UserCodeSink(functions, filler, isInferred, quarantine, last);
+    const input = { spelling: spellingOf(conversion), isInferred };
+    const sink = new UserCodeSink(functions, plan.output.table, input, quarantine, last);
     const typing = {
       table: plan.table,
       isInferred,
@@ -63,10 +61,9 @@ export function convert(
 }
 
 function spillInto(spill: SpillWriter, { deleteTest }: ConversionPlan): Output['keep'] {
-  const isDelete = deleteTest && cellTest(deleteTest.column, deleteTest.text);
   return (batch) => {
     for (let row = 0; row < batch.rowCount; row++)
-      spill.add(batch, row, isDelete?.(batch, row) ? Kind.Delete : Kind.Put);
+      spill.add(batch, row, deleteTest?.isDelete(batch, row) ? Kind.Delete : Kind.Put);
     return spill.flush();
   };
 }

@@ -2,8 +2,8 @@ import { LakeError, quote } from '../base/errors.js';
 import { valueFits } from '../infer/fits.js';
 import type { Batch } from '../model/batch.js';
 import { leafOf } from '../model/records.js';
-import { isObject } from '../model/values/nested.js';
-import { fieldFor } from '../model/values/record.js';
+import { isObject, type JsonObject } from '../model/values/nested.js';
+import { entriesOf, typeAt } from '../model/values/record.js';
 import { branchesOf } from '../model/values/union.js';
 import { isScalar, showValue, type ValueType } from '../model/values/value-type.js';
 
@@ -19,20 +19,14 @@ export function wouldBeLost(what: string): LakeError {
 /** The first key, at any depth of a value that the type accepts, for which it has no field. */
 function firstUnknownKey(type: ValueType, value: unknown): string | undefined {
   if (isScalar(type) || (!Array.isArray(value) && !isObject(value))) return undefined;
-  const members: [unknown, unknown][] =
-    value instanceof Map ? [...(value as Map<unknown, unknown>)] : Object.entries(value);
+  const members = entriesOf(value as JsonObject);
   const inBranches = branchesOf(type)
     .filter((branch) => branch.matches(value))
     .map((branch) => {
       for (const [key, member] of members) {
-        const inner =
-          branch.kind === 'record'
-            ? fieldFor(branch, String(key))?.type
-            : 'element' in branch
-              ? branch.element.type
-              : undefined;
+        const inner = typeAt(branch, key);
         const unknown =
-          member === undefined ? undefined : inner ? firstUnknownKey(inner, member) : String(key);
+          member === undefined ? undefined : inner ? firstUnknownKey(inner, member) : key;
         if (unknown !== undefined) return unknown;
       }
       return undefined;

@@ -1,26 +1,44 @@
 import { err, ok, type Result } from 'neverthrow';
-import { LakeError, messageOf, quoteAll } from '../base/errors.js';
+import { LakeError, messageOf, quote, quoteAll } from '../base/errors.js';
 import { contained, type Outcome } from '../base/results.js';
-import type { RecordFiller } from '../formats/objects/record-filler.js';
-import type { Batch } from '../model/batch.js';
+import { RecordFiller } from '../formats/objects/record-filler.js';
+import { Batch } from '../model/batch.js';
 import { nestValues, valuesAt } from '../model/records.js';
+import type { Table } from '../model/table.js';
+import type { Spelling } from '../model/values/spelling.js';
 import type { Quarantine } from './quarantine.js';
 import type { Sink } from './reading.js';
+import { spellingOfReturned } from './returned-text.js';
 import { checkTransformed, type GivenRow, wouldBeLost } from './transformed-row.js';
 import type { UserFunctions } from './user-code.js';
+
+/** A promise of another realm or library is no instance of ours. */
+function isThenable<T>(value: T | PromiseLike<T>): value is PromiseLike<T> {
+  return typeof (value as Partial<PromiseLike<T>> | null | undefined)?.then === 'function';
+}
 
 /** Passes each record through the host's filter and transform, on its way to another sink. */
 export class UserCodeSink implements Sink {
   filtered = 0;
+  private readonly filler: RecordFiller;
+  private readonly isInferred: boolean;
+  private given: GivenRow | undefined = undefined;
 
   constructor(
     private readonly functions: UserFunctions,
-    /** Of the output's table. */
-    private readonly filler: RecordFiller,
-    private readonly isInferred: boolean,
+    output: Table,
+    { spelling, isInferred }: { readonly spelling: Spelling; readonly isInferred: boolean },
     private readonly quarantine: Quarantine,
     private readonly next: Sink,
-  ) {}
+  ) {
+    const ofNumber: Spelling['ofNumber'] = (text) =>
+      spellingOfReturned(text, spelling, this.given!);
+    this.isInferred = isInferred;
+    this.filler = new RecordFiller(
+      new Batch(output),
+      spelling.decimalSeparator === ',' ? { ...spelling, ofNumber } : spelling,
+    );
+  }
 
   get wanted(): number | undefined {
     return this.next.wanted;
@@ -48,12 +66,12 @@ export class UserCodeSink implements Sink {
         const values = valuesAt(batch, row);
         const record = nestValues(batch.table, values);
         const passes = filter === undefined || filter(record);
-        const made = (passes instanceof Promise ? await passes : passes)
+        const made = (isThenable(passes) ? await passes : passes)
           ? transform
             ? transform(record)
             : record
           : null;
-        problem = this.add(made instanceof Promise ? ((await made) as object | null) : made, {
+        problem = this.add(isThenable(made) ? await made : made, {
           batch,
           row,
           values,
@@ -84,15 +102,18 @@ export class UserCodeSink implements Sink {
         'invalid-definition',
         'The transform returned nothing. Return a record, or null to drop it.',
       );
+    this.given = given;
     const error = filler.append(record, given.row);
     if (filler.unknownKeys.size > 0) return wouldBeLost(quoteAll([...filler.unknownKeys]));
-    return (
-      error ??
-      checkTransformed(
-        filler.batch,
-        record,
-        filler.batch.table === given.batch.table ? given : undefined,
-      )
+    const { table } = filler.batch;
+    const isOwnTable = table === given.batch.table;
+    if (error === undefined)
+      return checkTransformed(filler.batch, record, isOwnTable ? given : undefined);
+    const empty = table.columns.find(
+      ({ name, type }) => type.kind === 'null' && name === error.location.column,
     );
+    return empty && isOwnTable && this.isInferred
+      ? wouldBeLost(`a value for ${quote(empty.field)}`)
+      : error;
   }
 }

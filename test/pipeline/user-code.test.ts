@@ -1,9 +1,11 @@
 import { pathToFileURL } from 'node:url';
-import { expect, test } from 'vitest';
+import { runInNewContext } from 'node:vm';
+import { describe, expect, test } from 'vitest';
 import { openStore, readFiles } from '../../src/adapters/node/index.js';
 import { graphOf } from '../support/graphs.js';
 import {
   bytesOf,
+  decimal,
   errorOf,
   logical,
   schemaOf,
@@ -121,4 +123,51 @@ test('code that changes nothing leaves the graph as it was', async () => {
   const { sample } = value(await readAll(text));
   for (const code of [{ filter: () => true }, { transform: (record) => record }])
     expect(value(await readAll(text, code)).sample).toBe(sample);
+});
+
+describe('under decimal commas', () => {
+  const schema = schemaOf({
+    id: 'int',
+    sum: decimal(9, 3),
+    note: 'string',
+    more: { type: 'array', items: decimal(9, 3) },
+  });
+  const read = (transform) =>
+    readAll('id;sum;note;more\n1;2,5;1.250 EUR;[3.5]\n', {
+      schema,
+      decimalSeparator: ',',
+      transform,
+    });
+
+  test.each([
+    ['its own decimal', ({ sum }) => sum, '2.500'],
+    ['one from an array', ({ more }) => more[0], '3.500'],
+    ["the source's text", ({ note }) => note.replace(' EUR', ''), '1250.000'],
+    ['a comma', () => '1.000,5', '1000.500'],
+    ['a point that groups nothing', () => '12.50', '12.500'],
+  ])('a transform may return %s', async (_, sumOf, sum) => {
+    const { records } = value(await read((record) => ({ ...record, sum: sumOf(record) })));
+    expect(records).toMatchObject([{ sum, more: ['3.500'] }]);
+  });
+
+  test('a point that could mean either is refused', async () => {
+    expect(errorOf(await read((record) => ({ ...record, sum: '7.000' }))).message).toMatch(
+      /Return a number/,
+    );
+  });
+});
+
+test('a promise of another realm is awaited', async () => {
+  const [filter, transform] = runInNewContext(
+    '[async ({ id }) => id > 0, async (record) => record]',
+  );
+  expect(await recordsIn(items(2), { filter, transform })).toEqual(items(1, 1));
+});
+
+test('a value for a column that has only been empty asks for an output schema', async () => {
+  const transform = (record) => ({ ...record, status: 'new' });
+  const { message } = errorOf(
+    await readAll('id,status\n1,\n', { transform, onBadRow: 'quarantine' }),
+  );
+  expect(message).toMatch(/"status".*outputSchema/);
 });

@@ -22,6 +22,10 @@ export function ambiguousSeparator(): Refusal {
   );
 }
 
+export function isGroupedByPoints(text: string): boolean {
+  return POINT_GROUPS.test(text);
+}
+
 /** Whether a point in this text could as well be separating thousands. */
 export function mayBeGroupedByPoints(text: string, spelling: Spelling): boolean {
   return spelling.decimalSeparator === undefined && POINT_GROUPS.test(text);
@@ -79,7 +83,9 @@ export function numberFromValue(
 ): (value: unknown, spelling: Spelling) => Canonical {
   return (value, spelling) => {
     if (isNumeric(value)) return fromText(String(value), STANDARD_SPELLING);
-    return typeof value === 'string' ? fromText(value, spelling) : expected(what);
+    if (typeof value !== 'string') return expected(what);
+    const own = spelling.ofNumber?.(value) ?? spelling;
+    return own instanceof Refusal ? own : fromText(value, own);
   };
 }
 

@@ -1,4 +1,5 @@
 import { TimeZone } from '../../base/time-zone.js';
+import type { Refusal } from './value-type.js';
 
 /** Settles what the text of a value leaves open. */
 export interface SpellingOptions {
@@ -19,6 +20,8 @@ export interface SpellingOptions {
 
 export interface Spelling extends Omit<SpellingOptions, 'timeZone'> {
   readonly zone?: TimeZone;
+  /** Set where the numbers that come as strings are not all spelled in one way. */
+  readonly ofNumber?: (text: string) => Spelling | Refusal;
 }
 
 /** How canonical text is spelled, and so how it is read back. */
