@@ -152,7 +152,13 @@ export class IncrementalDeduper<T extends object = PlainRecord> {
   }
 
   private addSaved(saved: Saved): void {
-    const [key, sortValues, record] = fromSaved(saved) as [ObjectKey, [], object | null];
+    const [key, sortValues, record] = fromSaved(saved) as [
+      ObjectKey,
+      Entry['sortValues'],
+      object | null,
+    ];
+    if (sortValues.length !== this.keys.sortTypes.length)
+      throw new Error('An entry lacks its sort values.');
     this.entries.add(key, { key, sortValues, record: record ?? undefined, winner: -1 });
     if (record) this.liveCount++;
   }

@@ -4,7 +4,7 @@ import { fail, type LakeError, quote } from '../base/errors.js';
 import { columnAt } from '../dedupe/key-columns.js';
 import { badCell } from '../model/batch.js';
 import type { Table } from '../model/table.js';
-import { STANDARD_SPELLING } from '../model/values/spelling.js';
+import type { Spelling } from '../model/values/spelling.js';
 import { timestampType } from '../model/values/timestamp.js';
 import { Refusal, showValue } from '../model/values/value-type.js';
 
@@ -58,6 +58,7 @@ export function partitionNamed(
   given: unknown,
   table: Table,
   partitioning: Partitioning,
+  spelling: Spelling,
 ): Result<Partition, LakeError> {
   if (given === null) return ok(null);
   const { field, by } = partitioning;
@@ -71,7 +72,7 @@ export function partitionNamed(
     );
   const text = isName
     ? timestampType(3, false).fromText(start + START_OF_TIME.slice(start.length), {})
-    : type.fromValue(given, STANDARD_SPELLING, 0);
+    : type.fromValue(given, spelling, 0);
   return text instanceof Refusal
     ? fail('invalid-options', badCell(text, name, showValue(given)).message)
     : ok(partitionOf(text, partitioning));

@@ -5,7 +5,7 @@ import { fail, type LakeError, quote } from '../base/errors.js';
 import { columnAt } from '../dedupe/key-columns.js';
 import type { Batch } from '../model/batch.js';
 import type { Table } from '../model/table.js';
-import { orderOf } from '../model/values/order.js';
+import { type Order, orderOf } from '../model/values/order.js';
 import { STANDARD_SPELLING } from '../model/values/spelling.js';
 import type { ScalarType } from '../model/values/value-type.js';
 
@@ -24,6 +24,7 @@ export interface CursorOptions {
 }
 
 const MILLIS = { days: MILLIS_PER_DAY, hours: MILLIS_PER_HOUR, minutes: 60_000, seconds: 1000 };
+const FIRST_OF_NAN = 'N'.charCodeAt(0);
 const TIMES = ['date', 'timestamp', 'local-timestamp'];
 const NUMBERS = ['integer', 'double', 'float'];
 
@@ -38,14 +39,23 @@ export function cursorColumnOf(
       ? ok(table.columns.indexOf(column))
       : fail(
           'invalid-definition',
-          `The cursor ${quote(path)} is of the type ${kind}. lookBack is a number for a number, and a period such as { hours: 1 } for a date or a timestamp.`,
+          `The cursor ${quote(path)} is of the type ${kind}. lookBack is a number for an integer or a double, and a period such as { hours: 1 } for a date or a timestamp.`,
         );
   });
 }
 
+/** NaN comes first here, since no later value would pass it. */
+function cursorOrderOf(type: ScalarType): Order {
+  const order = orderOf(type);
+  if (type.kind !== 'double' && type.kind !== 'float') return order;
+  return (data, a, aEnd, b, bEnd) =>
+    Number(data.bytes[b] === FIRST_OF_NAN) - Number(data.bytes[a] === FIRST_OF_NAN) ||
+    order(data, a, aEnd, b, bEnd);
+}
+
 /** The greatest of some canonical texts. */
 export function greatestOf(type: ScalarType, texts: readonly string[]): string | undefined {
-  const order = orderOf(type);
+  const order = cursorOrderOf(type);
   return texts.reduce<string | undefined>((greatest, text) => {
     const data = new ByteBuffer();
     data.appendText(text);
@@ -58,7 +68,7 @@ export function greatestOf(type: ScalarType, texts: readonly string[]): string |
 /** The canonical text of the greatest value in a column, or nothing if all are null. */
 export function greatestIn(batch: Batch, column: number): string[] {
   const { data, width } = batch;
-  const order = orderOf(batch.table.columns[column]!.type as ScalarType);
+  const order = cursorOrderOf(batch.table.columns[column]!.type as ScalarType);
   let start = 0;
   let end = -1;
   for (let cell = column; cell < batch.rowCount * width; cell += width) {

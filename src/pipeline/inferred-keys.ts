@@ -4,10 +4,13 @@ import { pathsOf } from '../dedupe/key-options.js';
 import type { Batch } from '../model/batch.js';
 import type { Column, Table } from '../model/table.js';
 import { tableOfSchema } from '../table/build-table.js';
+import type { AvroSchema } from '../table/parse-schema.js';
 import type { StoredDefinition } from './definition.js';
 
 // Inference widens a column to hold any value. A key's column must not follow suit: another type
 // would merge keys, or order them otherwise.
+
+const FRACTIONS = ['double', 'decimal'];
 
 interface FieldNode {
   readonly name: string;
@@ -23,7 +26,7 @@ function nodeOf(schema: object, { path }: Column): FieldNode | undefined {
   return node;
 }
 
-function columnsAt(schema: object | undefined, paths: readonly string[]): Column[] {
+function columnsAt(schema: AvroSchema | undefined, paths: readonly string[]): Column[] {
   const table = schema && paths.length > 0 ? tableOfSchema(schema).unwrapOr(undefined) : undefined;
   return table ? paths.flatMap((path) => columnAt(table, path).unwrapOr([])) : [];
 }
@@ -40,6 +43,21 @@ export function fixedColumns(definition: StoredDefinition, stored: object | unde
   ]).filter(({ type }) => type.kind !== 'null' && type.sqlType !== 'INTEGER');
 }
 
+/** With an output schema, those that it has as text, unless its transform has been given them as numbers. */
+function keysKeptAsText(
+  { uniqueKeys = [], outputSchema }: StoredDefinition,
+  stored: object | undefined,
+): readonly string[] {
+  const kindAt = (schema: AvroSchema | undefined, path: string): string | undefined =>
+    columnsAt(schema, [path])[0]?.type.kind;
+  return outputSchema
+    ? uniqueKeys.filter(
+        (path) =>
+          kindAt(outputSchema, path) === 'string' && !FRACTIONS.includes(kindAt(stored, path)!),
+      )
+    : uniqueKeys;
+}
+
 /** An inferred schema in which keys keep their types. In CSV, `1.1` and `1.10` are two keys. */
 export function withKeyTypes(
   inferred: object,
@@ -52,9 +70,9 @@ export function withKeyTypes(
     const node = nodeOf(schema, column);
     if (node && type) node.type = type;
   };
-  const unique = hasCells && !definition.outputSchema ? (definition.uniqueKeys ?? []) : [];
+  const unique = hasCells ? keysKeptAsText(definition, stored) : [];
   for (const column of columnsAt(schema, unique))
-    if (['double', 'decimal'].includes(column.type.kind)) retype(column, ['null', 'string']);
+    if (FRACTIONS.includes(column.type.kind)) retype(column, ['null', 'string']);
   for (const column of fixedColumns(definition, stored))
     retype(column, nodeOf(stored!, column)?.type);
   return schema;

@@ -41,7 +41,7 @@ import { loadSource } from './load-source.js';
 import type { Input } from './open-source.js';
 import type { BadRow } from './quarantine.js';
 import { rebuildFromRaw, type RebuildOptions, type Restored } from './rebuild-from-raw.js';
-import { badRowsOf, rework } from './rework.js';
+import { rework } from './rework.js';
 import {
   type BackfillOptions,
   dryRunOptions,
@@ -55,6 +55,7 @@ import {
 } from './run-options.js';
 import { SourceProgress } from './source-progress.js';
 import { stateOf } from './state.js';
+import { loadBadRows } from './stored-bad-rows.js';
 import { inferFromAll, withSchema } from './with-schema.js';
 
 /** One call of the host's, with a run begun. A run writes nothing until it is asked to. */
@@ -192,7 +193,7 @@ export class Pipeline {
     return this.store
       .beginRun(this.definition)
       .andThen((run) =>
-        badRowsOf(this.store, this.definition, stateOf(run.previous)?.badRowFiles ?? []),
+        loadBadRows(this.store, this.definition, stateOf(run.previous)?.badRowFiles ?? []),
       );
   }
 

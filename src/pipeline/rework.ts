@@ -6,23 +6,13 @@ import { noDataSet } from '../store/catalog.js';
 import { Ledger } from '../store/ledger.js';
 import type { OpenRun } from '../store/open-run.js';
 import { commitRun, type RunReport } from './commit-run.js';
-import { type StoredDefinition, strategyOf } from './definition.js';
+import type { StoredDefinition } from './definition.js';
 import type { Call } from './execute.js';
 import { Load, type Purpose } from './load.js';
-import type { BadRow } from './quarantine.js';
 import { applyFix, type Fix, readBadRows } from './replay.js';
-import { type PipelineState, stateOf } from './state.js';
+import { stateOf } from './state.js';
 import { loadBadRows } from './stored-bad-rows.js';
 import { inferredConversion } from './with-schema.js';
-
-/** The quarantined rows that a data set lacks. */
-export function badRowsOf(
-  store: DataStore,
-  definition: StoredDefinition,
-  files: PipelineState['badRowFiles'],
-): Outcome<BadRow[]> {
-  return loadBadRows(store, files, strategyOf(definition) === 'incremental-dedupe');
-}
 
 /** A run whose input, if any, is the quarantined rows. */
 export function rework(
@@ -44,7 +34,7 @@ export function rework(
         'A slice is replaced whole. Correct its input, and run it again.',
       );
     const { schema } = state.definition;
-    const stored = yield* badRowsOf(store, definition, badRowFiles);
+    const stored = yield* loadBadRows(store, definition, badRowFiles);
     const { rows, isMended } = yield* applyFix(stored, fix);
     const ledger = yield* Ledger.open(run.ports, run.previous!.ledger);
     const load = new Load(run, call, ledger, definition, { isMended }, purpose);

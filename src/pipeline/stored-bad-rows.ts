@@ -4,6 +4,7 @@ import { inTurn, type Outcome } from '../base/results.js';
 import type { DataStore } from '../lake/data-store.js';
 import type { OpenRun } from '../store/open-run.js';
 import type { StoredFile } from '../store/stored-file.js';
+import { type StoredDefinition, strategyOf } from './definition.js';
 import type { BadRow } from './quarantine.js';
 
 const ROWS_PER_CHUNK = 500;
@@ -22,20 +23,33 @@ export function storeBadRows(run: OpenRun, rows: readonly BadRow[]): Outcome<Sto
     .map((file) => [file]);
 }
 
-/** With keys, a row that came again, as in a look-back, is the same row. */
+/**
+ * With keys, a row that came again, as in a look-back, is the same row. So is one that a later run
+ * brings because the cursor has not passed it.
+ */
 export function loadBadRows(
   store: DataStore,
+  definition: StoredDefinition,
   files: readonly StoredFile[],
-  isKeyed: boolean,
 ): Outcome<BadRow[]> {
+  const isKeyed = strategyOf(definition) === 'incremental-dedupe';
   const rows = new Map<string | number, BadRow>();
-  function add(line: string): void {
+  function add(line: string, timesInRun: Map<string, number>): void {
     const row = JSON.parse(line) as BadRow;
-    const identity = isKeyed ? JSON.stringify([row.header, row.text]) : rows.size;
+    const content = JSON.stringify([row.header, row.text]);
+    timesInRun.set(content, (timesInRun.get(content) ?? 0) + 1);
+    const identity = isKeyed
+      ? content
+      : definition.cursor
+        ? content + timesInRun.get(content)
+        : rows.size;
     rows.delete(identity);
     rows.set(identity, row);
   }
   return inTurn(files, (file) =>
-    store.readText(file).map((text) => text.split('\n').filter(Boolean).forEach(add)),
+    store.readText(file).map((text) => {
+      const timesInRun = new Map<string, number>();
+      for (const line of text.split('\n')) if (line !== '') add(line, timesInRun);
+    }),
   ).map(() => [...rows.values()]);
 }

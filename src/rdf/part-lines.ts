@@ -40,7 +40,7 @@ export function linesOf(part: Uint8Array): PartLines {
 }
 
 export function prefixesIn(header: string): [prefix: string, namespace: string][] {
-  return Array.from(header.matchAll(/^@prefix (\S*) <(.*)> \.$/gm), ([, name, iri]) => [
+  return Array.from(header.matchAll(/^@prefix (\S*) <([^>]*)> \.$/gm), ([, name, iri]) => [
     name!,
     iri!,
   ]);

@@ -8,7 +8,7 @@ import { showName } from '../store/layout.js';
 import { Ledger } from '../store/ledger.js';
 import type { Manifest } from '../store/manifest.js';
 import type { Host } from '../work/host.js';
-import { keptRowsOf, liveRecord, scansOf } from './current-rows.js';
+import { keptRowsOf, liveRecord, scansOf, spellingOfKeys } from './current-rows.js';
 import { type Batches, chained, scan } from './read-rows.js';
 import { planRows } from './row-plan.js';
 
@@ -66,13 +66,14 @@ export function rowsOfPartition(
 ): Outcome<Batches<PlainRecord>> {
   return partitionedRowsOf(run).asyncAndThen(({ shape, partitioning }) =>
     planRows(shape).asyncAndThen((plan) =>
-      partitionNamed(given, plan.table, partitioning).asyncAndThen((partition) =>
-        Ledger.open(host, run.ledger).map((ledger) => {
-          const segments = segmentsOf(shape, ledger.get('partition', JSON.stringify(partition)));
-          return chained(
-            scansOf(host, shape, segments).map((share) => scan(host, plan, share, liveRecord)),
-          );
-        }),
+      partitionNamed(given, plan.table, partitioning, spellingOfKeys(run)).asyncAndThen(
+        (partition) =>
+          Ledger.open(host, run.ledger).map((ledger) => {
+            const segments = segmentsOf(shape, ledger.get('partition', JSON.stringify(partition)));
+            return chained(
+              scansOf(host, shape, segments).map((share) => scan(host, plan, share, liveRecord)),
+            );
+          }),
       ),
     ),
   );

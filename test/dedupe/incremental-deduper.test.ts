@@ -183,9 +183,10 @@ test('saves the values that JSON lacks', () => {
   value(deduper.push([record]));
   expect([...reopened(deduper).records()]).toEqual([record]);
   expect(value(reopened(deduper).push([record])).verdicts).toEqual(['unchanged']);
-  expect(errorOf(IncrementalDeduper.restore({ ...value(deduper.save()), entries: [5] })).code).toBe(
-    'corrupt',
-  );
+  for (const entry of [5, ['array', [1]]])
+    expect(
+      errorOf(IncrementalDeduper.restore({ ...value(deduper.save()), entries: [entry] })).code,
+    ).toBe('corrupt');
 });
 
 test.each([0, '', false, 7])(

@@ -53,7 +53,7 @@ describe('definitions', () => {
     [{ deleteMissing: true }, 'needs the strategy'],
     [{ ...DEDUPE, keepRows: false }, 'cannot be false'],
     [{ ...DEDUPE, deleted: { path: '$.id', equals: 'D' } }, 'does not fit'],
-    [{ ...DEDUPE, cursor: { path: '$.id', lookBack: { hours: 1 } } }, 'a number for a number'],
+    [{ ...DEDUPE, cursor: { path: '$.id', lookBack: { hours: 1 } } }, 'a number for an integer'],
     [{ ...APPEND, cursor: { path: '$.id', lookBack: 1 } }, 'append rows twice'],
   ])('%j is refused', async (changes, words) => {
     const made = Pipeline.create(await memoryStore(), { ...DEFINITION, ...changes });
