@@ -1,4 +1,4 @@
-import { err, errAsync, ok, type Result } from 'neverthrow';
+import { err, errAsync, ok, Result } from 'neverthrow';
 import { amended, fail, LakeError, messageOf, quote } from '../base/errors.js';
 import { attempt, contained, inTurn, type Outcome, unexpected } from '../base/results.js';
 import { suggest } from '../base/suggest.js';
@@ -67,22 +67,28 @@ export function findPipeline(
       );
 }
 
-/** The slot is the run's id, so its data commits once. A repeat still syncs. */
+/** The slot is in the run's id, so its data commits once. So is the name, since pipelines may share a data set. */
 function runPipeline(
+  name: string,
   { pipeline, source, destinations = [], options }: ScheduledPipeline,
   context: JobContext,
 ): Outcome<void> {
   const { graph, job, runId, signal } = context;
-  const own = { runId, runSeries: JSON.stringify([graph, job]), signal };
+  const own = {
+    runId: `${runId} ${JSON.stringify(name)}`,
+    runSeries: JSON.stringify([graph, job, name]),
+    signal,
+  };
+  const choose = Result.fromThrowable(
+    () => options?.(context),
+    (cause) => unexpected(cause, 'Its options function'),
+  );
   const given: AnySource =
     typeof source === 'function' ? (progress) => source({ ...progress, ...context }) : source;
   // A conflict means that another run has committed, so this cannot go on for ever.
   const run = (): Outcome<unknown> =>
-    attempt(
-      () => options?.(context),
-      (cause) => unexpected(cause, 'Its options function'),
-    )
-      .andThen((chosen) => contained(() => pipeline.run(given, { ...chosen, ...own })))
+    choose()
+      .asyncAndThen((chosen) => contained(() => pipeline.run(given, { ...chosen, ...own })))
       .orElse((error) => (error.code === 'conflict' ? run() : err(error)));
   return oneAtATime(pipeline, run).andThen(() =>
     eachOf(destinations, (destination) => pipeline.sync(destination, { signal })),
@@ -119,7 +125,7 @@ export function runStatement(given: string, around: Surroundings): Outcome<unkno
   if (running)
     return eachOf(namesIn(running[1]!), (name) =>
       findPipeline(name, options).asyncAndThen((found) =>
-        runPipeline(found, context).mapErr((error) =>
+        runPipeline(name, found, context).mapErr((error) =>
           amended(error, { reason: `Pipeline ${quote(name)}: ${error.reason}` }),
         ),
       ),

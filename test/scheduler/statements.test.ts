@@ -9,7 +9,7 @@ import { sparqlDatabase } from '../../src/adapters/sparql/index.js';
 import { CronGraphParser } from '../../src/index.js';
 import { graphOf } from '../support/graphs.js';
 import { tempDir, tempFile, value } from '../support/helpers.js';
-import { APPEND, ioFailure, items, memoryStore, pipelineOn } from '../support/pipelines.js';
+import { APPEND, idsIn, ioFailure, items, memoryStore, pipelineOn } from '../support/pipelines.js';
 import { HOUR, hourly, started } from '../support/schedulers.js';
 import { sparqlServer } from '../support/sparql-server.js';
 
@@ -120,6 +120,22 @@ test("a pipeline's data commits once for a slot, and its retry still syncs", asy
   const { ledger } = value(await store.listRuns({ model: 'shop', entity: 'items' })).at(-1);
   const series = ledger.recent.flatMap(([, entry]) => entry.series ?? []);
   expect(series).toEqual([expect.any(String), series[0]]);
+});
+
+test('two pipelines of one job may feed one data set', async () => {
+  const store = await memoryStore();
+  const pipeline = pipelineOn(store, { ...APPEND, keepRows: true });
+  const pipelines = {
+    eu: { pipeline, source: () => [{ id: 1 }] },
+    us: { pipeline, source: () => [{ id: 2 }] },
+  };
+  const { pass } = await started({
+    store,
+    pipelines,
+    jobs: [hourly({ statement: 'RUN PIPELINE <eu> <us>' })],
+  });
+  await pass(HOUR);
+  expect(await idsIn(pipeline)).toEqual([1, 2]);
 });
 
 test('a cron file, and a cron graph in the database, are waited for', async () => {
