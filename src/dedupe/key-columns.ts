@@ -4,7 +4,12 @@ import { suggest } from '../base/suggest.js';
 import { type Batch, cellTest } from '../model/batch.js';
 import { type Column, findColumn, type Table } from '../model/table.js';
 import { booleanType } from '../model/values/boolean.js';
-import { STANDARD_SPELLING } from '../model/values/spelling.js';
+import {
+  spellingOf,
+  spellingOfHost,
+  type SpellingOptions,
+  STANDARD_SPELLING,
+} from '../model/values/spelling.js';
 import { isScalar, Refusal } from '../model/values/value-type.js';
 import { type DeleteMarker, inFull, isDescending, type KeyOptions } from './key-options.js';
 import { splitKeyPaths } from './key-paths.js';
@@ -78,6 +83,7 @@ export function deleteTestOf(
   table: Table,
   { path, equals }: DeleteMarker,
   isInferred: boolean,
+  options: SpellingOptions,
 ): Result<DeleteTest | undefined, LakeError> {
   const isYetToCome = (name: string): boolean =>
     isInferred && (table.columns[findColumn(table, name)]?.type.kind ?? 'null') === 'null';
@@ -88,7 +94,13 @@ export function deleteTestOf(
           const index = table.columns.indexOf(column);
           if (isInferred && typeof equals === 'boolean' && column.type.kind !== 'boolean')
             return ok({ column: index, isDelete: flagTest(index, equals) });
-          const text = column.type.fromValue(equals, STANDARD_SPELLING, 0);
+          const isSpelled =
+            typeof equals === 'string' && equals.includes(',') && options.decimalSeparator === ',';
+          const text = column.type.fromValue(
+            equals,
+            (isSpelled ? spellingOf : spellingOfHost)(options),
+            0,
+          );
           if (!(text instanceof Refusal))
             return ok({ column: index, isDelete: cellTest(index, text) });
           return isInferred

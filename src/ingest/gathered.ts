@@ -1,6 +1,6 @@
-import { err, ok, type Result, ResultAsync } from 'neverthrow';
+import { err, ok, Result, ResultAsync } from 'neverthrow';
 import { fail, type LakeError, sourceFailed } from '../base/errors.js';
-import { contained, type Outcome } from '../base/results.js';
+import { contained, type Outcome, unexpected } from '../base/results.js';
 import { copyValue } from '../model/values/copy-value.js';
 import { type Item, openSource } from '../pipeline/open-source.js';
 import type { Source } from '../ports/source.js';
@@ -13,11 +13,11 @@ export interface Gathering {
   readonly maxWaitMillis: number;
 }
 
-export interface Gathered<Token> {
+interface Gathered<Token> {
   /** Copies, since a source may reuse its objects. */
   readonly records: object[];
-  /** Of the last record. */
-  token?: Token;
+  /** Of the last record. The others need not have one. */
+  token: Result<Token | undefined, LakeError>;
 }
 
 /** Records in batches. It reads no further until a batch has been taken. */
@@ -37,12 +37,16 @@ export async function* gathered<Token>(
   if (opened.isErr()) return void (yield err(opened.error));
   const next = opened.value.begin(false);
   const ask = ResultAsync.fromThrowable(async () => next(), sourceFailed);
+  const readToken = Result.fromThrowable(
+    (record: never) => tokenOf?.(record),
+    (cause) => unexpected(cause, 'tokenOf'),
+  );
   // A record that was asked for when the wait ended starts the next batch.
   let asked: Outcome<Item> | undefined;
   let isEnd = false;
 
   async function gather(): Promise<Result<Gathered<Token>, LakeError>> {
-    const batch: Gathered<Token> = { records: [] };
+    const batch: Gathered<Token> = { records: [], token: ok(undefined) };
     const waiting = new Interrupt(signal);
     const due = cancelled();
     let timer: ReturnType<typeof setTimeout> | undefined;
@@ -56,7 +60,7 @@ export async function* gathered<Token>(
         asked = undefined;
         if ((isEnd = item.value.done === true)) break;
         batch.records.push(copyValue(item.value.value) as object);
-        batch.token = tokenOf?.(item.value.value as never);
+        batch.token = readToken(item.value.value as never);
         timer ??= setTimeout(() => waiting.trigger(due), maxWaitMillis);
       }
       return ok(batch);

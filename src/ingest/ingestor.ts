@@ -33,7 +33,7 @@ import type { AvroSchema } from '../table/parse-schema.js';
 import type { Interrupt } from '../work/interrupt.js';
 import { oneAtATime } from '../work/one-at-a-time.js';
 import { LONGEST_TIMER } from '../work/timer.js';
-import { type Gathered, gathered, type Gathering } from './gathered.js';
+import { gathered, type Gathering } from './gathered.js';
 
 export interface IngestorDefinition
   extends Omit<ReadOptions, 'onBadRow' | 'maxBadRows'>, Partial<Gathering> {
@@ -145,10 +145,10 @@ export class Ingestor {
     const { tokenOf, signal } = options;
     const { batchSize = 1000, maxWaitMillis = 1000 } = this.definition;
     let last: CommitToken | undefined;
-    const write = ({
-      records: batch,
-      token: commitToken,
-    }: Gathered<CommitToken>): Outcome<IngestedBatch> => {
+    const write = (
+      batch: object[],
+      commitToken: CommitToken | undefined,
+    ): Outcome<IngestedBatch> => {
       // Such a batch would be taken for a repeat, and left out.
       if (tokenOf && (commitToken ?? last) === last)
         return errAsync(
@@ -158,7 +158,9 @@ export class Ingestor {
       return this.write(batch, { commitToken, signal });
     };
     for await (const next of gathered(records, { batchSize, maxWaitMillis }, options)) {
-      const written = await contained(async () => next.asyncAndThen(write));
+      const written = await contained(async () =>
+        next.asyncAndThen((batch) => batch.token.asyncAndThen((own) => write(batch.records, own))),
+      );
       yield written;
       if (written.isErr()) return;
     }

@@ -4,7 +4,9 @@ import { fail, type LakeError, quote } from '../base/errors.js';
 import { columnAt } from '../dedupe/key-columns.js';
 import { badCell } from '../model/batch.js';
 import type { Table } from '../model/table.js';
+import { type DateOrTimestamp, isDate } from '../model/values/period.js';
 import type { Spelling } from '../model/values/spelling.js';
+import { isTemporal } from '../model/values/temporal.js';
 import { timestampType } from '../model/values/timestamp.js';
 import { Refusal, showValue } from '../model/values/value-type.js';
 
@@ -70,9 +72,12 @@ export function partitionNamed(
       'invalid-options',
       `${quote(start)} is more than one partition, since each is one ${by}.`,
     );
+  // Partitions are of days in UTC, so a date is one of those.
+  const isDay =
+    by && (typeof given === 'string' || isTemporal(given)) && isDate(given as DateOrTimestamp);
   const text = isName
     ? timestampType(3, false).fromText(start + START_OF_TIME.slice(start.length), {})
-    : type.fromValue(given, spelling, 0);
+    : type.fromValue(given, isDay ? { ...spelling, zone: undefined } : spelling, 0);
   return text instanceof Refusal
     ? fail('invalid-options', badCell(text, name, showValue(given)).message)
     : ok(partitionOf(text, partitioning));

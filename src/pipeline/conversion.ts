@@ -5,6 +5,7 @@ import type { KeyOptions } from '../dedupe/key-options.js';
 import type { Format } from '../formats/format-of.js';
 import type { CsvOptions, TextOptions } from '../formats/reader.js';
 import { primaryKeyOf, type Table } from '../model/table.js';
+import { spellingOptionsIn } from '../model/values/spelling.js';
 import {
   type PartitionBy,
   type Partitioning,
@@ -106,11 +107,12 @@ export function planOutput(
   const keys = impliedKeys(table, conversion).andThen((implied) =>
     keyFieldsOf(table, conversion, implied),
   );
+  const spelling = spellingOptionsIn(conversion);
   const usable = keys.map((found) => (found.unique.length > 0 ? found : undefined));
   return Result.combineWithAllErrors([
     usable,
-    planRows({ entity, schema, keys: usable.unwrapOr(undefined), rdf }, table),
-    deleted ? deleteTestOf(table, deleted, isInferred && !outputSchema) : ok(undefined),
+    planRows({ entity, schema, keys: usable.unwrapOr(undefined), rdf, spelling }, table),
+    deleted ? deleteTestOf(table, deleted, isInferred && !outputSchema, spelling) : ok(undefined),
     cursor ? cursorColumnOf(table, cursor) : ok(undefined),
     partitionBy ? partitioningOf(table, partitionBy) : ok(undefined),
   ]).map(([, output, deleteTest, cursorColumn, partitioning]) => ({

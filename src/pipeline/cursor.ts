@@ -5,7 +5,7 @@ import { fail, type LakeError, quote } from '../base/errors.js';
 import { columnAt } from '../dedupe/key-columns.js';
 import type { Batch } from '../model/batch.js';
 import type { Table } from '../model/table.js';
-import { type Order, orderOf } from '../model/values/order.js';
+import { orderOf } from '../model/values/order.js';
 import { STANDARD_SPELLING } from '../model/values/spelling.js';
 import type { ScalarType } from '../model/values/value-type.js';
 
@@ -44,19 +44,16 @@ export function cursorColumnOf(
   });
 }
 
-/** NaN comes first here, since no later value would pass it. */
-function cursorOrderOf(type: ScalarType): Order {
-  const order = orderOf(type);
-  if (type.kind !== 'double' && type.kind !== 'float') return order;
-  return (data, a, aEnd, b, bEnd) =>
-    Number(data.bytes[b] === FIRST_OF_NAN) - Number(data.bytes[a] === FIRST_OF_NAN) ||
-    order(data, a, aEnd, b, bEnd);
+/** No later value would pass it, so it never becomes a cursor. */
+function isNaNText({ kind }: ScalarType, firstByte: number | undefined): boolean {
+  return firstByte === FIRST_OF_NAN && (kind === 'double' || kind === 'float');
 }
 
 /** The greatest of some canonical texts. */
 export function greatestOf(type: ScalarType, texts: readonly string[]): string | undefined {
-  const order = cursorOrderOf(type);
+  const order = orderOf(type);
   return texts.reduce<string | undefined>((greatest, text) => {
+    if (isNaNText(type, text.charCodeAt(0))) return greatest;
     const data = new ByteBuffer();
     data.appendText(text);
     const end = data.length;
@@ -68,12 +65,14 @@ export function greatestOf(type: ScalarType, texts: readonly string[]): string |
 /** The canonical text of the greatest value in a column, or nothing if all are null. */
 export function greatestIn(batch: Batch, column: number): string[] {
   const { data, width } = batch;
-  const order = cursorOrderOf(batch.table.columns[column]!.type as ScalarType);
+  const type = batch.table.columns[column]!.type as ScalarType;
+  const order = orderOf(type);
   let start = 0;
   let end = -1;
   for (let cell = column; cell < batch.rowCount * width; cell += width) {
     if (
       batch.isNull(cell) ||
+      isNaNText(type, data.bytes[batch.start(cell)]) ||
       (end >= 0 && order(data, batch.start(cell), batch.end(cell), start, end) <= 0)
     )
       continue;

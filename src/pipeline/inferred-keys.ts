@@ -43,7 +43,7 @@ export function fixedColumns(definition: StoredDefinition, stored: object | unde
   ]).filter(({ type }) => type.kind !== 'null' && type.sqlType !== 'INTEGER');
 }
 
-/** With an output schema, those that it has as text, unless its transform has been given them as numbers. */
+/** With an output schema, those that it has as text, unless earlier runs have read them as fractions. */
 function keysKeptAsText(
   { uniqueKeys = [], outputSchema }: StoredDefinition,
   stored: object | undefined,

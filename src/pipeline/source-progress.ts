@@ -4,7 +4,7 @@ import { fromSaved, type Saved, toSaved } from '../dedupe/plain-values.js';
 import type { ScalarType } from '../model/values/value-type.js';
 import type { Source } from '../ports/source.js';
 import type { Manifest } from '../store/manifest.js';
-import { convertText } from '../table/convert-text.js';
+import { conversionSpelling, convertText } from '../table/convert-text.js';
 import type { ConversionPlan } from './conversion.js';
 import { type CursorOptions, greatestOf, resumePoint } from './cursor.js';
 import { planOf, stateOf } from './state.js';
@@ -84,7 +84,9 @@ export class SourceProgress {
         'The definition has a cursor, so the source cannot set one.',
       );
     const type = typeOf(plan);
-    const before = greatest && convertText(greatest.text, greatest.type, type);
+    const before =
+      greatest &&
+      convertText(greatest.text, greatest.type, type, conversionSpelling(plan.output.shape));
     const text = greatestOf(type, typeof before === 'string' ? [before, ...seen] : seen);
     return ok(text === undefined ? undefined : { path: options.path, text });
   }

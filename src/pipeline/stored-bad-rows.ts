@@ -24,8 +24,8 @@ export function storeBadRows(run: OpenRun, rows: readonly BadRow[]): Outcome<Sto
 }
 
 /**
- * With keys, a row that came again, as in a look-back, is the same row. So is one that a later run
- * brings because the cursor has not passed it.
+ * With keys, a row that came again, as in a look-back, is the same row. So is one that a polled
+ * source brings again because the cursor has not passed it.
  */
 export function loadBadRows(
   store: DataStore,
@@ -33,6 +33,8 @@ export function loadBadRows(
   files: readonly StoredFile[],
 ): Outcome<BadRow[]> {
   const isKeyed = strategyOf(definition) === 'incremental-dedupe';
+  const isPolled =
+    strategyOf(definition) === 'full-refresh-append' && definition.cursor !== undefined;
   const rows = new Map<string | number, BadRow>();
   function add(line: string, timesInRun: Map<string, number>): void {
     const row = JSON.parse(line) as BadRow;
@@ -40,7 +42,7 @@ export function loadBadRows(
     timesInRun.set(content, (timesInRun.get(content) ?? 0) + 1);
     const identity = isKeyed
       ? content
-      : definition.cursor
+      : isPolled && row.file === undefined
         ? content + timesInRun.get(content)
         : rows.size;
     rows.delete(identity);

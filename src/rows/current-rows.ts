@@ -4,12 +4,7 @@ import { contained, type Outcome } from '../base/results.js';
 import { badCell, Batch } from '../model/batch.js';
 import { leafOf, type PlainRecord } from '../model/records.js';
 import { isObject } from '../model/values/nested.js';
-import {
-  type Spelling,
-  type SpellingOptions,
-  spellingOf,
-  STANDARD_SPELLING,
-} from '../model/values/spelling.js';
+import { type Spelling, spellingOfHost } from '../model/values/spelling.js';
 import { Refusal, showValue } from '../model/values/value-type.js';
 import type { KeptRows, RowShape, Segment } from '../store/kept-rows.js';
 import { showName } from '../store/layout.js';
@@ -81,14 +76,6 @@ export function currentRows(host: Host, run: Manifest): Outcome<Batches<PlainRec
     );
 }
 
-/** The host gives typed values, but a time without a zone has to mean what it meant to the run's pipeline. */
-export function spellingOfKeys({ state }: Manifest): Spelling {
-  const { timeZone, ambiguousTime } =
-    (state as { pipeline?: { definition: SpellingOptions } } | undefined)?.pipeline?.definition ??
-    {};
-  return spellingOf({ ...STANDARD_SPELLING, timeZone, ambiguousTime });
-}
-
 /** A row with only the key in it. That is a value, a list of them, or a record that has them. */
 function keyRow(
   { table, keys }: RowPlan,
@@ -119,7 +106,9 @@ function keyRow(
 export function lookUp(host: Host, run: Manifest, key: unknown): Outcome<FoundRow | undefined> {
   return keptRowsOf(run).asyncAndThen(({ shape, segments }) =>
     (shape.keys ? planRows(shape) : fail('invalid-options', 'The data set has no unique keys.'))
-      .andThen((plan) => keyRow(plan, key, spellingOfKeys(run)).map((row) => ({ plan, row })))
+      .andThen((plan) =>
+        keyRow(plan, key, spellingOfHost(shape.spelling)).map((row) => ({ plan, row })),
+      )
       .asyncAndThen(({ plan, row }) => {
         const { keys } = plan;
         const from = keys.hash(row, 0);

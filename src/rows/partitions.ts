@@ -2,13 +2,14 @@ import { ok, type Result } from 'neverthrow';
 import { fail, type LakeError, quote } from '../base/errors.js';
 import type { Outcome } from '../base/results.js';
 import type { PlainRecord } from '../model/records.js';
+import { spellingOfHost } from '../model/values/spelling.js';
 import { type Partition, type Partitioning, partitionNamed } from '../partition/row-partitions.js';
 import type { KeptPartition, RowShape, Segment } from '../store/kept-rows.js';
 import { showName } from '../store/layout.js';
 import { Ledger } from '../store/ledger.js';
 import type { Manifest } from '../store/manifest.js';
 import type { Host } from '../work/host.js';
-import { keptRowsOf, liveRecord, scansOf, spellingOfKeys } from './current-rows.js';
+import { keptRowsOf, liveRecord, scansOf } from './current-rows.js';
 import { type Batches, chained, scan } from './read-rows.js';
 import { planRows } from './row-plan.js';
 
@@ -66,7 +67,7 @@ export function rowsOfPartition(
 ): Outcome<Batches<PlainRecord>> {
   return partitionedRowsOf(run).asyncAndThen(({ shape, partitioning }) =>
     planRows(shape).asyncAndThen((plan) =>
-      partitionNamed(given, plan.table, partitioning, spellingOfKeys(run)).asyncAndThen(
+      partitionNamed(given, plan.table, partitioning, spellingOfHost(shape.spelling)).asyncAndThen(
         (partition) =>
           Ledger.open(host, run.ledger).map((ledger) => {
             const segments = segmentsOf(shape, ledger.get('partition', JSON.stringify(partition)));

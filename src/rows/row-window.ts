@@ -54,6 +54,7 @@ export class RowWindow {
           data,
           {
             table,
+            spelling: shape.spelling,
             isKey: (column) => keys.has(column),
             refuse: (error) => (this.problem ??= error),
           },

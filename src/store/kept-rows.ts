@@ -1,6 +1,7 @@
 import { sumOf } from '../base/sum-of.js';
 import type { KeyFields } from '../dedupe/row-keys.js';
 import type { Partitioning } from '../partition/row-partitions.js';
+import type { SpellingOptions } from '../model/values/spelling.js';
 import type { RdfMapping } from '../rdf/mapping.js';
 import type { PartFile } from './part-writer.js';
 import type { StoredFile } from './stored-file.js';
@@ -31,6 +32,8 @@ export interface RowShape {
   readonly schema: string;
   readonly keys?: KeyFields;
   readonly rdf?: RdfMapping;
+  /** For values that are converted to another type, and for keys that the host looks up. */
+  readonly spelling?: SpellingOptions;
 }
 
 /** Rows without keys that stay or go together. The ledger lists them. */

@@ -40,6 +40,11 @@ test('a union takes the record that loses least, and a typed field before text',
     total: 5,
     buyer: { name: 'Ann' },
   });
+  const [card, bank] = [
+    record('card', { last: ['null', 'string'] }),
+    record('bank', { iban: ['null', 'string'], bic: ['null', 'string'] }),
+  ];
+  expect(await read([bank, card], { last: 12, iban: null, bic: null })).toEqual({ last: '12' });
   const event = record('event', { at: logical('long', 'timestamp-millis') });
   expect(
     await read([event, { type: 'map', values: 'string' }], { at: '2024-03-05 10:00+01:00' }),

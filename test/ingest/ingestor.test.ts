@@ -147,3 +147,13 @@ test('tokenOf gets the very record of the source', async () => {
     tokens.push(value(batch).commitToken);
   expect(tokens).toEqual(['1', '2']);
 });
+
+test("only a batch's last record needs a token", async () => {
+  const queue = [{ id: 1 }, { id: 2, place: { offset: 7 } }];
+  const batches = setUp()
+    .create()
+    .ingest(queue, { tokenOf: ({ place }) => place.offset });
+  expect((await Array.fromAsync(batches)).map(value)).toMatchObject([
+    { commitToken: '7', rows: 2 },
+  ]);
+});

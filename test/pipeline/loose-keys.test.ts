@@ -71,9 +71,62 @@ test('NaN does not hold a cursor', async () => {
     cursor: { path: '$.at' },
   });
   const cursors = [];
-  for (const ats of [[1, NaN], [9], []])
+  for (const ats of [[NaN], [1, NaN], [9], []])
     value(
       await pipeline.run(({ cursor }) => (cursors.push(cursor), ats.map((at, id) => ({ id, at })))),
     );
-  expect(cursors).toEqual([undefined, 1, 9]);
+  expect(cursors).toEqual([undefined, undefined, 1, 9]);
+});
+
+test('a date that widens, and one that names a partition, keep their meaning in a zone', async () => {
+  const store = await memoryStore();
+  const definition = { ...INFERRED, timeZone: 'Asia/Tokyo' };
+  const pipeline = pipelineOn(store, definition);
+  value(await pipeline.run(bytesOf('id,at\n1,2024-03-02\n')));
+  value(await pipeline.run(bytesOf('id,at\n2,2024-03-02 10:00\n')));
+  expect(value(await pipeline.lookup(1)).record.at).toBe('2024-03-01T15:00:00Z');
+
+  const monthly = pipelineOn(store, { ...definition, partitionBy: { path: '$.at', by: 'month' } });
+  value(await monthly.remap());
+  expect(await collect(monthly.rows({ partition: '2024-03-01' }))).toHaveLength(2);
+});
+
+test('stored text becomes a number in the spelling of its source', async () => {
+  const store = await memoryStore();
+  const withType = (n) =>
+    pipelineOn(store, { ...DEDUPE, schema: schemaOf({ id: 'int', n }), decimalSeparator: ',' });
+  value(await withType('string').run(bytesOf('id;n\n1;1.500\n')));
+  value(await withType('double').remap());
+  expect(await collect(withType('double').rows())).toEqual([{ id: 1, n: 1500 }]);
+});
+
+test.each([
+  [logical('long', 'timestamp-millis'), '1900-01-01 00:00:00', { timeZone: 'Europe/Berlin' }],
+  [logical('int', 'date'), '01/02/1900', { dateOrder: 'day-first' }],
+  ['double', '-1,5', { decimalSeparator: ',' }],
+])('a delete marker of the type %j is read as its cells are', async (gone, equals, options) => {
+  const schema = schemaOf({ id: 'int', gone: ['null', gone] });
+  const pipeline = pipelineOn(await memoryStore(), {
+    ...DEDUPE,
+    ...options,
+    schema,
+    deleted: { path: '$.gone', equals },
+  });
+  value(await pipeline.run(bytesOf(`id;gone\n1;${equals}\n2;\n`)));
+  expect(await idsIn(pipeline)).toEqual([2]);
+});
+
+test('a row without a header is replayed with the separator of its file', async () => {
+  const store = await memoryStore();
+  const withType = (n) =>
+    pipelineOn(store, {
+      ...DEDUPE,
+      schema: schemaOf({ id: 'string', n }),
+      csv: { header: false },
+      decimalSeparator: ',',
+      onBadRow: 'quarantine',
+    });
+  value(await withType('int').run(bytesOf('\ufeffA;1\nB;2,5\n')));
+  value(await withType('double').replay());
+  expect(value(await withType('double').lookup('B')).record).toEqual({ id: 'B', n: 2.5 });
 });

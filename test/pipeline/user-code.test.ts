@@ -133,7 +133,7 @@ describe('under decimal commas', () => {
     more: { type: 'array', items: decimal(9, 3) },
   });
   const read = (transform) =>
-    readAll('id;sum;note;more\n1;2,5;1.250 EUR;[3.5]\n', {
+    readAll('id;sum;note;more\n1;2,5;1.250-;[3.5]\n', {
       schema,
       decimalSeparator: ',',
       transform,
@@ -142,7 +142,7 @@ describe('under decimal commas', () => {
   test.each([
     ['its own decimal', ({ sum }) => sum, '2.500'],
     ['one from an array', ({ more }) => more[0], '3.500'],
-    ["the source's text", ({ note }) => note.replace(' EUR', ''), '1250.000'],
+    ["the source's text", ({ note }) => note, '-1250.000'],
     ['a comma', () => '1.000,5', '1000.500'],
     ['a point that groups nothing', () => '12.50', '12.500'],
   ])('a transform may return %s', async (_, sumOf, sum) => {
@@ -151,7 +151,7 @@ describe('under decimal commas', () => {
   });
 
   test('a point that could mean either is refused', async () => {
-    expect(errorOf(await read((record) => ({ ...record, sum: '7.000' }))).message).toMatch(
+    expect(errorOf(await read((record) => ({ ...record, sum: '1.250' }))).message).toMatch(
       /Return a number/,
     );
   });

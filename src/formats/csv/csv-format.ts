@@ -55,7 +55,15 @@ export class CsvFormat implements LineFormat {
   }
 
   private topOf({ delimiter, dataStart, lines }: Frame, rows: RowReader): Top {
-    const header = this.intake.filler.batch.data.text(0, dataStart);
+    const top = this.intake.filler.batch.data.text(0, dataStart);
+    // One row alone may not show which separator the file has.
+    const isGuessed =
+      this.options.header === false &&
+      this.options.delimiter === undefined &&
+      !/^\ufeff?"?sep=/i.test(top);
+    const header = isGuessed
+      ? `sep=${String.fromCharCode(delimiter)}\n${top.replace(/^\ufeff/, '')}`
+      : top;
     return {
       rows,
       dataStart,

@@ -4,15 +4,16 @@ import type { RowReader } from '../../dedupe/versions.js';
 import { Batch } from '../../model/batch.js';
 import type { Table } from '../../model/table.js';
 import { valueRequired } from '../../model/values/nested.js';
-import { STANDARD_SPELLING } from '../../model/values/spelling.js';
+import { type SpellingOptions, STANDARD_SPELLING } from '../../model/values/spelling.js';
 import { Refusal } from '../../model/values/value-type.js';
 import { formerColumn, keepsText } from '../../table/column-changes.js';
-import { convertText } from '../../table/convert-text.js';
+import { conversionSpelling, convertText } from '../../table/convert-text.js';
 import { AvroRowDecoder } from './decode-row.js';
 import { endOfRow, isTombstoneAt, startOfValues } from './envelope.js';
 
 export interface RowConversion {
   readonly table: Table;
+  readonly spelling: SpellingOptions | undefined;
   readonly isKey: (column: number) => boolean;
   /** Told of a stored value that its new type cannot hold. The cell is then null. */
   readonly refuse: (error: LakeError) => void;
@@ -22,13 +23,15 @@ export interface RowConversion {
 export function storedRowReader(
   stored: Table,
   data: ByteBuffer,
-  { table, isKey, refuse }: RowConversion,
+  conversion: RowConversion,
 ): RowReader {
+  const { table, isKey, refuse } = conversion;
   const decoder = new AvroRowDecoder(stored, data);
   const decode: RowReader = (batch, at) =>
     decoder.decode(batch, startOfValues(data.bytes, at), endOfRow(data.view, at));
   if (stored === table) return decode;
 
+  const spelling = conversionSpelling(conversion);
   const old = new Batch(stored, data);
   const moves = table.columns.map((column) => {
     const from = formerColumn(stored, column);
@@ -49,7 +52,7 @@ export function storedRowReader(
       const text = hasValue ? old.text(0, from)! : undefined;
       const fallback = path.at(-1)!.default;
       const canonical = hasValue
-        ? convertText(text!, before, type)
+        ? convertText(text!, before, type, spelling)
         : fallback === undefined
           ? valueRequired()
           : type.fromValue(fallback, STANDARD_SPELLING, 0);
@@ -57,7 +60,10 @@ export function storedRowReader(
       const reason = `A stored row does not fit the new schema. ${canonical.reason} Give a schema that holds it, or run with rebuild.`;
       refuse(
         new LakeError('schema-changed', reason, {
-          location: { column: name + canonical.path, value: text },
+          location: {
+            column: name + canonical.path,
+            value: before?.kind === 'union' && text ? before.toJson(text) : text,
+          },
         }),
       );
     });

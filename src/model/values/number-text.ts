@@ -22,10 +22,6 @@ export function ambiguousSeparator(): Refusal {
   );
 }
 
-export function isGroupedByPoints(text: string): boolean {
-  return POINT_GROUPS.test(text);
-}
-
 /** Whether a point in this text could as well be separating thousands. */
 export function mayBeGroupedByPoints(text: string, spelling: Spelling): boolean {
   return spelling.decimalSeparator === undefined && POINT_GROUPS.test(text);

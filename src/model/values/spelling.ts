@@ -28,7 +28,22 @@ export interface Spelling extends Omit<SpellingOptions, 'timeZone'> {
 export const STANDARD_SPELLING: Spelling = { decimalSeparator: '.', dateNumbers: 'avro' };
 
 export function spellingOf(options: SpellingOptions): Spelling {
-  const { timeZone, ambiguousTime, dateOrder, dateNumbers, decimalSeparator } = options;
+  const { timeZone, ...others } = spellingOptionsIn(options);
   const zone = timeZone === undefined || timeZone === 'UTC' ? undefined : new TimeZone(timeZone);
-  return { zone, ambiguousTime, dateOrder, dateNumbers, decimalSeparator };
+  return { zone, ...others };
+}
+
+/** Only the options for values, of all that a definition has. */
+export function spellingOptionsIn(options: SpellingOptions): SpellingOptions {
+  const { timeZone, ambiguousTime, dateOrder, dateNumbers, decimalSeparator } = options;
+  return { timeZone, ambiguousTime, dateOrder, dateNumbers, decimalSeparator };
+}
+
+/** For values from the host. Those that it has from turtlelake are in the standard spelling, and others in the source's. */
+export function spellingOfHost(options: SpellingOptions = {}): Spelling {
+  return spellingOf({
+    ...options,
+    dateNumbers: options.dateNumbers ?? 'avro',
+    decimalSeparator: '.',
+  });
 }

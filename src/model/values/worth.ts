@@ -15,7 +15,9 @@ import {
 
 export const NUMBER_KINDS = ['integer', 'decimal', 'float', 'double'];
 /** So near to 1 that no number of changed values outweighs a lost one. */
-const CHANGED = 1 - 2 ** -24;
+const CHANGED = 1 - 2 ** -20;
+/** Only breaks ties. */
+const NULL = 2 ** -36;
 
 /** Text for a time or for bytes is no change, since JSON has no other form for them. */
 function changes(type: ScalarType, value: unknown): boolean {
@@ -43,7 +45,7 @@ export function worthOf(whole: ValueType, given: unknown): number {
 
   function weigh(type: ValueType, value: unknown, depth: number): number {
     if (value === undefined || depth > MAX_NESTING) return 0;
-    if (value === null) return 1;
+    if (value === null) return NULL;
     if (isScalar(type)) return changes(type, value) ? CHANGED : 1;
     if (type.kind === 'union')
       return Math.max(...type.branches.map((branch) => weigh(branch, value, depth)));
