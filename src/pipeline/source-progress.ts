@@ -1,10 +1,11 @@
 import { ok, Result } from 'neverthrow';
 import { fail, LakeError, messageOf } from '../base/errors.js';
 import { fromSaved, type Saved, toSaved } from '../dedupe/plain-values.js';
+import { standardSpellingWith } from '../model/values/spelling.js';
 import type { ScalarType } from '../model/values/value-type.js';
 import type { Source } from '../ports/source.js';
 import type { Manifest } from '../store/manifest.js';
-import { conversionSpelling, convertText } from '../table/convert-text.js';
+import { convertText } from '../table/convert-text.js';
 import type { ConversionPlan } from './conversion.js';
 import { type CursorOptions, greatestOf, resumePoint } from './cursor.js';
 import { planOf, stateOf } from './state.js';
@@ -86,7 +87,12 @@ export class SourceProgress {
     const type = typeOf(plan);
     const before =
       greatest &&
-      convertText(greatest.text, greatest.type, type, conversionSpelling(plan.output.shape));
+      convertText(
+        greatest.text,
+        greatest.type,
+        type,
+        standardSpellingWith(plan.output.shape.spelling),
+      );
     const text = greatestOf(type, typeof before === 'string' ? [before, ...seen] : seen);
     return ok(text === undefined ? undefined : { path: options.path, text });
   }

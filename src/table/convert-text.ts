@@ -3,23 +3,9 @@ import type { JsonObject } from '../model/values/nested.js';
 import { type DecimalNumber, parseNumber } from '../model/values/number-text.js';
 import { parseJson } from '../model/values/parse-json.js';
 import { typeAt } from '../model/values/record.js';
-import {
-  type Spelling,
-  spellingOf,
-  type SpellingOptions,
-  STANDARD_SPELLING,
-} from '../model/values/spelling.js';
+import { type Spelling, STANDARD_SPELLING } from '../model/values/spelling.js';
 import { branchOf } from '../model/values/union.js';
 import { type Canonical, isScalar, Refusal, type ValueType } from '../model/values/value-type.js';
-
-export function conversionSpelling({
-  spelling = {},
-}: {
-  readonly spelling?: SpellingOptions;
-}): Spelling {
-  const { decimalSeparator = '.', dateNumbers = 'avro' } = spelling;
-  return spellingOf({ ...spelling, decimalSeparator, dateNumbers });
-}
 
 function isSameNumber(given: string, spelling: Spelling, canonical: string): boolean {
   const first = parseNumber(given, spelling, '') as DecimalNumber;

@@ -4,10 +4,14 @@ import type { RowReader } from '../../dedupe/versions.js';
 import { Batch } from '../../model/batch.js';
 import type { Table } from '../../model/table.js';
 import { valueRequired } from '../../model/values/nested.js';
-import { type SpellingOptions, STANDARD_SPELLING } from '../../model/values/spelling.js';
+import {
+  type SpellingOptions,
+  STANDARD_SPELLING,
+  standardSpellingWith,
+} from '../../model/values/spelling.js';
 import { Refusal } from '../../model/values/value-type.js';
 import { formerColumn, keepsText } from '../../table/column-changes.js';
-import { conversionSpelling, convertText } from '../../table/convert-text.js';
+import { convertText } from '../../table/convert-text.js';
 import { AvroRowDecoder } from './decode-row.js';
 import { endOfRow, isTombstoneAt, startOfValues } from './envelope.js';
 
@@ -31,7 +35,7 @@ export function storedRowReader(
     decoder.decode(batch, startOfValues(data.bytes, at), endOfRow(data.view, at));
   if (stored === table) return decode;
 
-  const spelling = conversionSpelling(conversion);
+  const spelling = standardSpellingWith(conversion.spelling);
   const old = new Batch(stored, data);
   const moves = table.columns.map((column) => {
     const from = formerColumn(stored, column);

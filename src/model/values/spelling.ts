@@ -39,11 +39,13 @@ export function spellingOptionsIn(options: SpellingOptions): SpellingOptions {
   return { timeZone, ambiguousTime, dateOrder, dateNumbers, decimalSeparator };
 }
 
-/** For values from the host. Those that it has from turtlelake are in the standard spelling, and others in the source's. */
-export function spellingOfHost(options: SpellingOptions = {}): Spelling {
-  return spellingOf({
-    ...options,
-    dateNumbers: options.dateNumbers ?? 'avro',
-    decimalSeparator: '.',
-  });
+/** The standard spelling, but for what the options say. */
+export function standardSpellingWith(options: SpellingOptions = {}): Spelling {
+  const { decimalSeparator = '.', dateNumbers = 'avro' } = options;
+  return spellingOf({ ...options, decimalSeparator, dateNumbers });
+}
+
+/** For values from the host, whose decimals may be those that turtlelake gave it. */
+export function spellingOfHost(options?: SpellingOptions): Spelling {
+  return standardSpellingWith({ ...options, decimalSeparator: '.' });
 }
