@@ -1,7 +1,7 @@
 import { Byte } from '../../base/bytes.js';
 import { quickCount } from '../../model/values/quick-timestamp.js';
 import type { Spelling } from '../../model/values/spelling.js';
-import type { SpanReader, ValueType } from '../../model/values/value-type.js';
+import { NUMBER_KINDS, type SpanReader, type ValueType } from '../../model/values/value-type.js';
 import { dateRespeller, timestampRespeller } from './respell-date.js';
 import { numberRespeller, type Respell } from './respell-number.js';
 
@@ -12,8 +12,7 @@ function respellerOf(
   spelling: Spelling,
   isInferred: boolean,
 ): Respell | undefined {
-  if (['integer', 'decimal', 'float', 'double'].includes(kind))
-    return numberRespeller(spelling, kind === 'integer');
+  if (NUMBER_KINDS.includes(kind)) return numberRespeller(spelling, kind === 'integer');
   if (kind === 'date') return dateRespeller(spelling, !isInferred);
   return kind.endsWith('timestamp') ? timestampRespeller(spelling) : undefined;
 }

@@ -1,12 +1,17 @@
 import { toBytes } from '../../base/bytes.js';
 import { quickCount } from '../../model/values/quick-timestamp.js';
 import { STANDARD_SPELLING } from '../../model/values/spelling.js';
-import type { QuickReader, SpanReader, ValueType } from '../../model/values/value-type.js';
+import {
+  NUMBER_KINDS,
+  type QuickReader,
+  type SpanReader,
+  type ValueType,
+} from '../../model/values/value-type.js';
 import type { MemberPlan, RecordPlan } from '../objects/record-plan.js';
 import { collectionReader } from './collection-reader.js';
 import type { ElementRules } from './element-reader.js';
 
-const BARE_KINDS = ['integer', 'decimal', 'float', 'double', 'boolean'];
+const BARE_KINDS = [...NUMBER_KINDS, 'boolean'];
 
 /** A key and its colon as words to compare, and how to read what follows. */
 export interface KeyPlan {

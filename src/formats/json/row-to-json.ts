@@ -2,7 +2,7 @@ import type { ByteBuffer } from '../../base/byte-buffer.js';
 import { appendEscaped } from '../../base/escape.js';
 import { Piece } from '../../base/piece.js';
 import type { Batch } from '../../model/batch.js';
-import type { ValueType } from '../../model/values/value-type.js';
+import { NUMBER_KINDS, type ValueType } from '../../model/values/value-type.js';
 import type { RecordFiller } from '../objects/record-filler.js';
 import type { MemberPlan, RecordPlan } from '../objects/record-plan.js';
 
@@ -13,7 +13,7 @@ const NULL = new Piece('null');
 const CLOSE = new Piece('}');
 const NOTHING = new Piece('');
 const NESTED = ['array', 'map', 'record'];
-const BARE = ['boolean', 'integer', 'decimal', 'float', 'double', ...NESTED];
+const BARE = ['boolean', ...NUMBER_KINDS, ...NESTED];
 
 function cellWriter(batch: Batch, column: number, type: ValueType): JsonWriter {
   const { kind, suffix = '' } = type;

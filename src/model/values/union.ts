@@ -5,12 +5,13 @@ import {
   type Canonical,
   expected,
   isNumeric,
+  NUMBER_KINDS,
   Refusal,
   UNBOUNDED_VARCHAR,
   type UnionType,
   type ValueType,
 } from './value-type.js';
-import { NUMBER_KINDS, worthOf } from './worth.js';
+import { worthOf } from './worth.js';
 
 export const FIRST_TAG = 'A'.charCodeAt(0);
 

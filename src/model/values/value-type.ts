@@ -20,6 +20,8 @@ export type ScalarKind =
   | 'timestamp'
   | 'local-timestamp';
 
+export const NUMBER_KINDS: readonly string[] = ['integer', 'decimal', 'float', 'double'];
+
 /** Why a value does not fit its type. It gathers its place inside a nested value on the way out. */
 export class Refusal {
   path = '';

@@ -8,13 +8,13 @@ import {
   type CollectionType,
   isNumeric,
   isScalar,
+  NUMBER_KINDS,
   type RecordType,
   type ScalarType,
   type ValueType,
 } from './value-type.js';
 
-export const NUMBER_KINDS = ['integer', 'decimal', 'float', 'double'];
-/** So near to 1 that no number of changed values outweighs a lost one. */
+/** So near to 1 that it takes a million changed values to outweigh a lost one. */
 const CHANGED = 1 - 2 ** -20;
 /** Only breaks ties. */
 const NULL = 2 ** -36;
